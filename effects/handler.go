@@ -1,0 +1,38 @@
+package effects
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// Handler provides one host effect. It must be safe for concurrent use.
+type Handler interface {
+	Signature() Signature
+	// Handle performs an operation. The arguments are an object, already checked against the signature.
+	Handle(ctx context.Context, operation string, args json.RawMessage) (json.RawMessage, error)
+}
+
+// HostError is a handler's failure, as the script catches it. Any other error has the code "error".
+type HostError struct {
+	Code      string
+	Message   string
+	Retryable bool
+}
+
+func (e *HostError) Error() string { return e.Message }
+
+// Denied is a refusal by policy, as the script catches it.
+type Denied struct{ Reason string }
+
+func (e *Denied) Error() string { return e.Reason }
+
+// Budget bounds one run. Sizes are in bytes.
+type Budget struct {
+	Fuel    int64
+	Memory  int64
+	Wall    time.Duration
+	Output  int64
+	Calls   int64
+	Message int64
+}
