@@ -1,0 +1,124 @@
+package guest
+
+// evidence says which handler takes each effect instance. It is immutable: installing a handler or a mask makes a
+// new one. Closures and frames hold none, so a stored continuation finds the handlers of whoever resumes it.
+type evidence struct {
+	slots []*Handler
+	outer *evidence
+	// installed is the handler that made this evidence, or nil for a mask.
+	installed *Handler
+}
+
+var current = &evidence{}
+
+// installEffects makes room for the effect instances of a program. An empty slot stands for the host.
+func installEffects(count int) { current = &evidence{slots: make([]*Handler, count)} }
+
+// Lookup finds the nearest handler of an effect instance, or nil.
+func Lookup(effect int) *Handler { return current.slots[effect] }
+
+// Find finds the installed handler with the given prompt. It raises if that handler has ended.
+func Find(prompt any) *Handler {
+	for e := current; e != nil; e = e.outer {
+		Spend()
+		if e.installed != nil && e.installed.prompt == prompt {
+			return e.installed
+		}
+	}
+	Raise(IllegalStateFault, "a named handler was used outside its handle")
+	return nil
+}
+
+func (e *evidence) extend(into *evidence, effect int, h *Handler) {
+	Pay(1 + int64(len(e.slots))/8)
+	into.slots = make([]*Handler, len(e.slots))
+	copy(into.slots, e.slots)
+	into.slots[effect], into.outer = h, e
+}
+
+// Mask runs body with the nearest handler of an effect instance hidden.
+func Mask(effect int, body Func0) Value {
+	outer := enterMask(effect)
+	return leaveMask(effect, outer, body.Call0())
+}
+
+func enterMask(effect int) (outer *evidence) {
+	outer, current = current, &evidence{}
+	var next *Handler
+	if nearest := outer.slots[effect]; nearest != nil {
+		next = nearest.inner.outer.slots[effect]
+	}
+	outer.extend(current, effect, next)
+	return outer
+}
+
+func leaveMask(effect int, outer *evidence, result Value) Value {
+	current = outer
+	if signal == capturing {
+		frame := &maskFrame{effect: effect}
+		frame.inside = enclose(frame, &frame.Link)
+	}
+	return result
+}
+
+type maskFrame struct {
+	Link
+	inside segment
+	effect int
+}
+
+func (f *maskFrame) Resume(v Value) Value {
+	outer := enterMask(f.effect)
+	return leaveMask(f.effect, outer, f.inside.run(v))
+}
+
+// Place is the evidence at an operation's call, kept while its clause runs in place.
+type Place = *evidence
+
+// Enter starts a clause in place of its operation: the clause sees the handlers outside its own.
+func (h *Handler) Enter() Place {
+	place := current
+	current = h.inner.outer
+	return place
+}
+
+// Leave ends a clause that Enter started.
+func (h *Handler) Leave(place Place) {
+	current = place
+	if signal != running {
+		h.Interrupt()
+	}
+}
+
+// Interrupt passes on the signal from a clause that ran in place. The clause belongs outside the handler, so what it
+// throws must skip the body's catch blocks, and what it captures must be resumed outside the handler.
+func (h *Handler) Interrupt() {
+	switch signal {
+	case throwing:
+		thrown := Suspend()
+		Abort(h.prompt, Value{})
+		outcome.deferred = thrown
+	case capturing:
+		frame := &inPlaceFrame{prompt: h.prompt}
+		frame.inside = enclose(frame, &frame.Link)
+	case running, aborting:
+	}
+}
+
+type inPlaceFrame struct {
+	Link
+	inside segment
+	prompt any
+}
+
+// Resume finds the handler anew: the continuation reinstalled it, perhaps under other handlers than before.
+func (f *inPlaceFrame) Resume(v Value) Value {
+	h := Find(f.prompt)
+	if h == nil {
+		return Value{}
+	}
+	place := h.Enter()
+	v = f.inside.run(v)
+	h.Leave(place)
+	return v
+}
