@@ -3,7 +3,6 @@ package effects
 import (
 	"context"
 	"encoding/json"
-	"time"
 )
 
 // Handler provides one host effect. It must be safe for concurrent use.
@@ -26,13 +25,3 @@ func (e *HostError) Error() string { return e.Message }
 type Denied struct{ Reason string }
 
 func (e *Denied) Error() string { return e.Reason }
-
-// Budget bounds one run. Sizes are in bytes.
-type Budget struct {
-	Fuel    int64
-	Memory  int64
-	Wall    time.Duration
-	Output  int64
-	Calls   int64
-	Message int64
-}
