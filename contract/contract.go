@@ -1,0 +1,92 @@
+// Package contract reads contracts: YAML or JSON files that say who provides each effect, which operations a
+// script may perform, and what a run may spend. Nothing in a contract is ignored: a key that is unknown, repeated
+// or not supported is an error with its line.
+package contract
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/effc/effc/effects"
+)
+
+// MaxSize is the size of the largest contract, in bytes, with its aliases expanded.
+const MaxSize = 4 << 20
+
+// Contract is a parsed contract. It is never changed, so it is safe for concurrent use.
+type Contract struct {
+	file       string
+	handlers   []handlerEntry
+	rules      []ruleEntry
+	autoImport bool
+	limits     []limit
+}
+
+// Load reads a contract from a file.
+func Load(path string) (*Contract, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the contract: %w", err)
+	}
+	defer file.Close() //nolint:errcheck // read only
+	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the contract: %w", err)
+	}
+	return Parse(path, data)
+}
+
+// Parse reads a contract's text. Errors cite path, and relative paths in the contract start from its directory.
+func Parse(path string, data []byte) (*Contract, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot locate the contract: %w", err)
+	}
+	root, err := parseDocument(&origin{name: path, dir: filepath.Dir(absolute)}, data)
+	if err != nil {
+		return nil, err
+	}
+	c := &Contract{file: absolute}
+	if err := root.eachMember(c.readSection); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+var topLevelKeys = vocabulary{
+	what:     "key",
+	known:    []string{"handlers", "allow", "auto_import", "budget"},
+	reserved: []string{"input", "result", "artifacts"},
+}
+
+func (c *Contract) readSection(key, value node) error {
+	switch key.Value {
+	case "handlers":
+		return value.eachMember(c.readHandler)
+	case "allow":
+		return c.readRules(value)
+	case "auto_import":
+		return value.Decode(&c.autoImport)
+	case "budget":
+		return value.eachMember(c.readLimit)
+	}
+	return topLevelKeys.refuse(key)
+}
+
+// File is the contract's absolute path.
+func (c *Contract) File() string { return c.file }
+
+// Policy matches the contract's rules with the signatures of the handlers at hand. Limits that the contract does
+// not name come from base.
+func (c *Contract) Policy(signatures []effects.Signature, base effects.Budget) (effects.Policy, error) {
+	allow, err := c.matchRules(signatures)
+	if err != nil {
+		return effects.Policy{}, err
+	}
+	for _, limit := range c.limits {
+		limit(&base)
+	}
+	return effects.Policy{Allow: allow, AutoImport: c.autoImport, Budget: base}, nil
+}

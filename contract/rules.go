@@ -1,0 +1,82 @@
+package contract
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/effc/effc/effects"
+)
+
+const everyOperation = "*"
+
+// ruleEntry is one member of `allow`.
+type ruleEntry struct {
+	pattern node
+	rule    effects.Rule
+}
+
+var ruleKeys = vocabulary{
+	what: "rule key",
+	reserved: []string{
+		"when", "ask", "max_calls", "max_total", "rate", "read_only", "returns",
+		"gives", "clears", "not_after", "not_from", "unless", "on_flow", "store",
+	},
+}
+
+func (c *Contract) readRules(allow node) error {
+	if allow.Kind != yaml.MappingNode && !allow.isNull() {
+		return allow.expected("a mapping of operations to rules").hint("write allow: {fs.read: {}, mail.*: {}}")
+	}
+	return allow.eachMember(func(pattern, value node) error {
+		rule, err := readRule(value)
+		c.rules = append(c.rules, ruleEntry{pattern, rule})
+		return err
+	})
+}
+
+func readRule(value node) (effects.Rule, error) {
+	// Of a list of rules the first that matches applies, and a rule without a condition matches every call.
+	if value.Kind == yaml.SequenceNode && len(value.Content) > 0 {
+		var faults []error
+		for i := range value.Content {
+			faults = append(faults, checkRule(value.child(i)))
+		}
+		return effects.Rule{}, errors.Join(faults...)
+	}
+	return effects.Rule{}, checkRule(value)
+}
+
+func checkRule(value node) error {
+	if value.Kind != yaml.MappingNode && !value.isNull() {
+		return value.expected("a rule").hint("write {} to allow the operation, or leave it out to deny it")
+	}
+	return value.eachMember(func(key, _ node) error { return ruleKeys.refuse(key) })
+}
+
+// matchRules expands wildcards. An operation's exact name wins over its effect's wildcard.
+func (c *Contract) matchRules(signatures []effects.Signature) (map[string]effects.Rule, error) {
+	matches := map[string][]string{}
+	for name := range effects.AllowAll(append(slices.Clip(signatures), effects.Console())...).Allow {
+		effect, _ := effects.SplitName(name)
+		wildcard := effects.Qualify(effect, everyOperation)
+		matches[name], matches[wildcard] = []string{name}, append(matches[wildcard], name)
+	}
+	allow := map[string]effects.Rule{}
+	var faults []error
+	for _, entry := range c.rules {
+		pattern := entry.pattern.Value
+		if matches[pattern] == nil && len(faults) < mostErrors {
+			faults = append(faults, entry.pattern.errorf("the rule %.80q matches no operation", pattern).
+				hint(suggest(pattern, slices.Sorted(maps.Keys(matches)))))
+		}
+		for _, name := range matches[pattern] {
+			if _, taken := allow[name]; !taken || name == pattern {
+				allow[name] = entry.rule
+			}
+		}
+	}
+	return allow, errors.Join(faults...)
+}

@@ -1,0 +1,28 @@
+package effects
+
+// Provider makes a handler from one entry of a contract's `handlers`. If the handler is an io.Closer, the host
+// closes it.
+type Provider func(Setup) (Handler, error)
+
+// Setup is what a Provider has to go on.
+type Setup struct {
+	// Effect is the name that the handler's signature must have.
+	Effect   string
+	Settings Settings
+	// Protected lists the host's own files and directories, which no script may read or change.
+	Protected []string
+}
+
+// Settings is the part of a contract that configures one handler.
+type Settings interface {
+	// Decode fills the struct that into points to, by its json tags. Fields may be strings, booleans, Sizes,
+	// json.RawMessage, and structs and string-keyed maps of those. An unknown key is an error.
+	Decode(into any) error
+	// Path resolves a path that is relative to the contract's file.
+	Path(relative string) string
+	// Fault gives an error the contract's line for the setting that the keys lead to.
+	Fault(err error, keys ...string) error
+}
+
+// Size is a number of bytes, which a contract may write as 16MiB.
+type Size int64
