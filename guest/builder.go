@@ -1,0 +1,175 @@
+package guest
+
+import (
+	"slices"
+	"strconv"
+	"unicode/utf8"
+	"unsafe"
+)
+
+// Builder is a string under construction: a template's, or a script's StringBuilder. Its zero value is empty.
+type Builder struct {
+	bytes []byte
+	// content holds the count and the index. Its text is brought up to date by view.
+	content String
+	// lent is the length of the prefix of bytes that Strings point to, and that must never change.
+	lent     int
+	identity int64
+}
+
+const smallestBuffer = 24
+
+var builderClass = Class{Name: "StringBuilder"}
+
+// NewBuilder makes an empty Builder.
+func NewBuilder() *Builder { return &Builder{} }
+
+// Describe implements Object.
+func (b *Builder) Describe(d *Description) { d.Plain(&builderClass, &b.identity) }
+
+// ToString is the content so far. It shares the buffer, which a later edit then copies.
+func (b *Builder) ToString() *String {
+	Pay(stringCost)
+	b.lent = len(b.bytes)
+	return &String{text: textOfBytes(b.bytes), count: b.content.count}
+}
+
+// view is the content, good until the next edit.
+func (b *Builder) view() *String {
+	b.content.text = textOfBytes(b.bytes)
+	return &b.content
+}
+
+func textOfBytes(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }
+
+// BuilderFinish takes the content, with the room after it, and leaves the Builder empty.
+func BuilderFinish(b *Builder) *String {
+	Pay(stringCost)
+	s := &String{text: textOfBytes(b.bytes), count: b.content.count, spare: cap(b.bytes) - len(b.bytes)}
+	b.bytes, b.content, b.lent = nil, String{}, 0
+	return s
+}
+
+// grow pays for n more bytes and makes room for them.
+func (b *Builder) grow(n int) {
+	payBytes(n)
+	if cap(b.bytes)-len(b.bytes) < n {
+		b.reallocate(max(len(b.bytes)+n+min(n, smallText), len(b.bytes)*3/2, smallestBuffer))
+	}
+}
+
+func (b *Builder) reallocate(capacity int) {
+	payBytes(len(b.bytes))
+	Reserve(int64(capacity))
+	b.bytes, b.lent = append(make([]byte, 0, capacity), b.bytes...), 0
+}
+
+func (b *Builder) add(text string, count int64) {
+	b.grow(len(text))
+	b.bytes = append(b.bytes, text...)
+	b.content.count += count
+}
+
+// write appends valid UTF-8.
+func (b *Builder) write(text string) {
+	Pay(int64(len(text)) / 2)
+	b.add(text, int64(utf8.RuneCountInString(text)))
+}
+
+func (b *Builder) writeASCII(text []byte) { b.add(textOfBytes(text), int64(len(text))) }
+
+func (b *Builder) writeRune(c rune) {
+	b.grow(utf8.UTFMax)
+	b.bytes = utf8.AppendRune(b.bytes, c)
+	b.content.count++
+}
+
+// repeat appends a string any number of times.
+func (b *Builder) repeat(s *String, times int64) {
+	if times <= 0 || s.count == 0 {
+		return
+	}
+	// No budget reaches this size, and the product cannot overflow below it.
+	const beyondAnyBudget = 1 << 50
+	size := int(min(times, beyondAnyBudget/int64(len(s.text)))) * len(s.text)
+	Reserve(int64(size))
+	b.grow(size)
+	start := len(b.bytes)
+	b.bytes = append(b.bytes, s.text...)
+	for done := len(s.text); done < size; done = len(b.bytes) - start {
+		b.bytes = append(b.bytes, b.bytes[start:start+min(done, size-done)]...)
+	}
+	b.content.count += times * s.count
+}
+
+// BuilderString appends a string.
+func BuilderString(b *Builder, s *String) {
+	if b.bytes == nil && s.spare > 0 && len(s.text) >= smallText/2 {
+		b.bytes = unsafe.Slice(unsafe.StringData(s.text), len(s.text)+s.spare)[:len(s.text)]
+		b.content.count, b.lent, s.spare = s.count, len(s.text), 0
+		return
+	}
+	b.add(s.text, s.count)
+}
+
+// BuilderChar appends a code point. One that UTF-8 cannot hold becomes U+FFFD.
+func BuilderChar(b *Builder, c rune) { b.writeRune(c) }
+
+// BuilderInt appends an Int in decimal.
+func BuilderInt(b *Builder, n int64) {
+	Pay(stringCost)
+	var digits [20]byte
+	b.writeASCII(strconv.AppendInt(digits[:0], n, 10))
+}
+
+// BuilderDouble appends a Double as the JVM prints it.
+func BuilderDouble(b *Builder, f float64) {
+	var digits [32]byte
+	b.writeASCII(appendDouble(digits[:0], f))
+}
+
+// BuilderValue appends the string form of any value.
+func BuilderValue(b *Builder, v Value) {
+	switch ref := v.Ref.(type) {
+	case *String:
+		BuilderString(b, ref)
+	case CharTag:
+		b.writeRune(rune(v.Bits))
+	case IntTag:
+		BuilderInt(b, v.Bits)
+	default:
+		printValue(b, v)
+	}
+}
+
+// BuilderReplace puts a string in place of the part from start up to end. The end may lie beyond the content.
+func BuilderReplace(b *Builder, start, end int64, with *String) {
+	content := b.view()
+	end = min(end, content.count)
+	if !content.checkRange(start, end) {
+		return
+	}
+	from, to := content.offsetOf(start), content.offsetOf(end)
+	if from < b.lent {
+		b.reallocate(len(b.bytes) + len(with.text) + smallestBuffer)
+	}
+	payBytes(len(with.text))
+	if growth := len(with.text) - (to - from); growth != 0 {
+		b.grow(max(growth, 0))
+		// Moving bytes within one buffer is several times cheaper than other work on them.
+		payBytes((len(b.bytes) - to) / 4)
+	}
+	if content.index != nil && (len(with.text) != to-from || with.count != 1 || end-start != 1) {
+		content.index.forgetFrom(start)
+	}
+	b.bytes = slices.Replace(b.bytes, from, to, unsafe.Slice(unsafe.StringData(with.text), len(with.text))...)
+	content.count += with.count - (end - start)
+}
+
+// BuilderClear empties the Builder.
+func BuilderClear(b *Builder) {
+	if b.lent > 0 {
+		b.bytes, b.lent = nil, 0
+	}
+	b.bytes, b.content = b.bytes[:0], String{}
+}
