@@ -12,8 +12,7 @@ type Link struct {
 
 // Cell is a var that a lambda shares with the function that declares it.
 type Cell struct {
-	Bits int64
-	Ref  any
+	Value
 	// Rewinds counts the times that a repeated resumption has restored the cell.
 	Rewinds int64
 }
@@ -116,8 +115,9 @@ type Continuation struct {
 	handler *Handler
 	saved   *savedCell
 	resumed bool
-	// kept is set once the clause has stored resume, which makes cleaning up the script's business.
-	kept bool
+	// taken is set once the clause has called or stored resume, and so need not clean up. It is like a var of the
+	// clause, which may itself be resumed twice. It is nil if there can be nothing to clean up.
+	taken *Cell
 }
 
 // savedCell is a cell as it was when the operation was performed.
@@ -144,7 +144,7 @@ func (k *Continuation) restore() {
 	for s := k.saved; s != nil; s = s.next {
 		Spend()
 		if k.resumed || s.cell.Rewinds != s.was.Rewinds {
-			*s.cell = Cell{s.was.Bits, s.was.Ref, s.cell.Rewinds + 1}
+			*s.cell = Cell{s.was.Value, s.cell.Rewinds + 1}
 		}
 	}
 }
@@ -155,10 +155,37 @@ func (k *Continuation) enter() {
 		k.restore()
 	}
 	k.resumed = true
+	k.Keep()
+	if k.handler.flags&Traced != 0 {
+		verb := [...]string{running: "resume ", throwing: "raise under ", aborting: "abandon ", capturing: ""}[signal]
+		Note(NewString(verb + k.handler.prompt.(Tracer).Name().UTF8()))
+	}
 }
 
 // Keep notes that the clause has stored resume.
-func (k *Continuation) Keep() { k.kept = true }
+func (k *Continuation) Keep() {
+	if k.taken != nil {
+		k.taken.Bits = 1
+	}
+}
+
+// RefuseCapture turns a capture into an exception. It follows the script code that the runtime calls, since the
+// runtime's own calls cannot be made into frames.
+func RefuseCapture() {
+	if signal == capturing {
+		takeUnwound()
+		Raise(IllegalStateFault, "equals, hashCode, toString, compareTo and object initialisers cannot be suspended")
+	}
+}
+
+// AsContinuation returns the continuation that a function value is, and raises if it is none.
+func AsContinuation(function any) *Continuation {
+	k, ok := function.(*Continuation)
+	if !ok {
+		Raise(IllegalStateFault, "discard and raise need resume itself, not a function that calls it")
+	}
+	return k
+}
 
 // Call1 resumes the continuation with the operation's result, or with the signal if that is set.
 func (k *Continuation) Call1(v Value) Value {
@@ -168,7 +195,7 @@ func (k *Continuation) Call1(v Value) Value {
 		return k.frames.runBare(v)
 	}
 	h := k.handler.reinstall()
-	return h.finish(k.frames.run(v))
+	return h.Finish(k.frames.run(v))
 }
 
 // runBare runs frames with no handler of their own around them.
@@ -192,24 +219,4 @@ func (f *bareFrame) Resume(v Value) Value { return f.inside.runBare(v) }
 func (k *Continuation) RaiseIn(exception any) Value {
 	Throw(exception)
 	return k.Call1(Value{})
-}
-
-// Discard abandons a continuation that has not been resumed: its pending finally blocks run.
-func (k *Continuation) Discard() {
-	if !k.resumed {
-		k.abandon(Value{})
-	}
-}
-
-// abandon unwinds the frames under their handler, which then gives the value, or goes on with the signal that is set.
-func (k *Continuation) abandon(v Value) Value {
-	Spend()
-	if signal == running {
-		Abort(k.handler.prompt, v)
-	} else {
-		k.handler.Interrupt()
-	}
-	k.enter()
-	h := k.handler.reinstall()
-	return h.finish(k.frames.run(Value{}))
 }

@@ -17,6 +17,9 @@ func installEffects(count int) { current = &evidence{slots: make([]*Handler, cou
 // Lookup finds the nearest handler of an effect instance, or nil.
 func Lookup(effect int) *Handler { return current.slots[effect] }
 
+// Next is the handler of the same effect instance that this one hides, or nil.
+func (h *Handler) Next() *Handler { return h.inner.outer.slots[h.effect] }
+
 // Find finds the installed handler with the given prompt. It raises if that handler has ended.
 func Find(prompt any) *Handler {
 	for e := current; e != nil; e = e.outer {
@@ -36,23 +39,19 @@ func (e *evidence) extend(into *evidence, effect int, h *Handler) {
 	into.slots[effect], into.outer = h, e
 }
 
-// Mask runs body with the nearest handler of an effect instance hidden.
-func Mask(effect int, body Func0) Value {
-	outer := enterMask(effect)
-	return leaveMask(effect, outer, body.Call0())
-}
-
-func enterMask(effect int) (outer *evidence) {
+// Mask hides the nearest handler of an effect instance until Unmask.
+func Mask(effect int) (outer Place) {
 	outer, current = current, &evidence{}
 	var next *Handler
 	if nearest := outer.slots[effect]; nearest != nil {
-		next = nearest.inner.outer.slots[effect]
+		next = nearest.Next()
 	}
 	outer.extend(current, effect, next)
 	return outer
 }
 
-func leaveMask(effect int, outer *evidence, result Value) Value {
+// Unmask ends a mask whose body has given a result or signalled.
+func Unmask(effect int, outer Place, result Value) Value {
 	current = outer
 	if signal == capturing {
 		frame := &maskFrame{effect: effect}
@@ -68,8 +67,8 @@ type maskFrame struct {
 }
 
 func (f *maskFrame) Resume(v Value) Value {
-	outer := enterMask(f.effect)
-	return leaveMask(f.effect, outer, f.inside.run(v))
+	outer := Mask(f.effect)
+	return Unmask(f.effect, outer, f.inside.run(v))
 }
 
 // Place is the evidence at an operation's call, kept while its clause runs in place.
@@ -85,19 +84,22 @@ func (h *Handler) Enter() Place {
 // Leave ends a clause that Enter started.
 func (h *Handler) Leave(place Place) {
 	current = place
+	h.Settle()
+}
+
+// Settle ends a clause that ran in place without Enter, because it looks for no handler.
+func (h *Handler) Settle() {
 	if signal != running {
-		h.Interrupt()
+		h.interrupt()
 	}
 }
 
-// Interrupt passes on the signal from a clause that ran in place. The clause belongs outside the handler, so what it
+// interrupt passes on the signal from a clause that ran in place. The clause belongs outside the handler, so what it
 // throws must skip the body's catch blocks, and what it captures must be resumed outside the handler.
-func (h *Handler) Interrupt() {
+func (h *Handler) interrupt() {
 	switch signal {
 	case throwing:
-		thrown := Suspend()
-		Abort(h.prompt, Value{})
-		outcome.deferred = thrown
+		deferThrow(h.prompt)
 	case capturing:
 		frame := &inPlaceFrame{prompt: h.prompt}
 		frame.inside = enclose(frame, &frame.Link)

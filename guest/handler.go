@@ -11,7 +11,12 @@ const (
 	Cleans
 	// ResumesLast is set if a clause may end in ResumeLast.
 	ResumesLast
+	// Traced handlers have a prompt that is a Tracer.
+	Traced
 )
+
+// Tracer is a prompt that names its handler, for effc run --trace.
+type Tracer interface{ Name() *String }
 
 // Handler is one installation of a handle expression.
 type Handler struct {
@@ -44,7 +49,7 @@ var lastResume struct {
 	value Value
 }
 
-// Prompt returns the value that was given to Handle. A nil handler, the host, has none.
+// Prompt returns the value that was given to Install. A nil handler, the host, has none.
 func (h *Handler) Prompt() any {
 	if h == nil {
 		return nil
@@ -52,12 +57,8 @@ func (h *Handler) Prompt() any {
 	return h.prompt
 }
 
-// Handle runs body under a handler of an effect instance.
-func Handle(effect int32, flags Flags, prompt any, body Func0) Value {
-	return install(effect, flags, prompt).finish(body.Call0())
-}
-
-func install(effect int32, flags Flags, prompt any) *Handler {
+// Install makes a handler the nearest one of an effect instance until Finish.
+func Install(effect int32, flags Flags, prompt any) *Handler {
 	h := &Handler{prompt: prompt, effect: effect, flags: flags}
 	current.extend(&h.inner, int(effect), h)
 	h.inner.installed = h
@@ -68,7 +69,7 @@ func install(effect int32, flags Flags, prompt any) *Handler {
 // reinstall puts the handler back for a resumption. Under unchanged handlers the old evidence serves again.
 func (h *Handler) reinstall() *Handler {
 	if h.inner.outer != current {
-		return install(h.effect, h.flags, h.prompt)
+		return Install(h.effect, h.flags, h.prompt)
 	}
 	current = &h.inner
 	return h
@@ -89,8 +90,8 @@ func (h *Handler) Capture(clause Clause) {
 // ResumeLast is resume in tail position. The clause returns at once, and its handler resumes without using stack.
 func (k *Continuation) ResumeLast(v Value) { lastResume.k, lastResume.value = k, v }
 
-// finish takes the handler off when its body has returned or signalled, and gives the result of the handle.
-func (h *Handler) finish(v Value) Value {
+// Finish takes the handler off when its body has returned or signalled, and gives the result of the handle.
+func (h *Handler) Finish(v Value) Value {
 	for {
 		current = h.inner.outer
 		if signal != capturing {
@@ -104,6 +105,9 @@ func (h *Handler) finish(v Value) Value {
 		k := &Continuation{frames: takeUnwound(), handler: h}
 		if k.frames.cells != nil {
 			k.save(k.frames.cells)
+		}
+		if h.flags&Cleans != 0 {
+			k.taken = &Cell{}
 		}
 		signal = running
 		Spend()
@@ -127,13 +131,7 @@ func (h *Handler) conclude(v Value) Value {
 		}
 		return v
 	}
-	if !Arrived(h.prompt) {
-		return v
-	}
-	if outcome.deferred != nil {
-		Proceed(outcome.deferred)
-	}
-	return outcome.value
+	return arrive(h.prompt, v)
 }
 
 func resumeLast() (*Handler, Value) {
@@ -142,33 +140,6 @@ func resumeLast() (*Handler, Value) {
 	k.enter()
 	h := k.handler.reinstall()
 	return h, k.frames.run(v)
-}
-
-// afterClause cleans up if the clause has dropped its continuation, or arranges to if the clause was interrupted.
-func (k *Continuation) afterClause(v Value) Value {
-	pending := k.handler.flags&Cleans != 0 && !k.resumed && !k.kept
-	switch {
-	case signal == capturing && (pending || k.handler.flags&ResumesLast != 0):
-		frame := &clauseFrame{k: k}
-		Push(frame, &frame.Link)
-	case pending:
-		return k.abandon(v)
-	}
-	return v
-}
-
-// clauseFrame is the end of a clause that was itself captured.
-type clauseFrame struct {
-	Link
-	k *Continuation
-}
-
-func (f *clauseFrame) Resume(v Value) Value {
-	if lastResume.k == nil {
-		return f.k.afterClause(v)
-	}
-	h, v := resumeLast()
-	return h.finish(v)
 }
 
 // handlerFrame is a handler that a capture passed on its way to another.
@@ -180,5 +151,5 @@ type handlerFrame struct {
 
 func (f *handlerFrame) Resume(v Value) Value {
 	h := f.handler.reinstall()
-	return h.finish(f.inside.run(v))
+	return h.Finish(f.inside.run(v))
 }

@@ -1,5 +1,7 @@
 package guest
 
+import "math/bits"
+
 // A throw, an abort and a capture all leave a function in the same way: they set the signal and return.
 // Generated code tests the signal after each call that may set it.
 type signalKind uint8
@@ -103,6 +105,22 @@ func Overflow() { Raise(ArithmeticFault, "integer overflow") }
 //go:noinline
 func DivisionByZero() { Raise(ArithmeticFault, "/ by zero") }
 
+// ProductOverflows reports whether a times b does not fit in an Int.
+func ProductOverflows(a, b int64) bool {
+	high, low := bits.Mul64(uint64(a), uint64(b))
+	return int64(high)-(a>>63&b)-(b>>63&a) != int64(low)>>63
+}
+
+// CastFailed throws the exception for a value that does not have the named type.
+func CastFailed(v Value, target *String) {
+	Pay(StringLength(target))
+	if v.Ref == nil {
+		Raise(NullFault, "null cannot be cast to non-null type "+target.UTF8())
+		return
+	}
+	Raise(CastFault, "class "+ClassName(v).UTF8()+" cannot be cast to class "+target.UTF8())
+}
+
 // Throw throws a script's exception. Throwing the one caught last continues its stack trace.
 func Throw(exception any) {
 	signal = throwing
@@ -122,7 +140,7 @@ func Trace(site int32) {
 
 //go:noinline
 func addToTrace(site int32) {
-	if len(outcome.trace) < maxTrace {
+	if site != 0 && len(outcome.trace) < maxTrace {
 		outcome.trace = append(outcome.trace, site)
 	}
 }
@@ -173,7 +191,7 @@ func Abort(prompt any, value Value) {
 	outcome.target, outcome.value, outcome.deferred = prompt, value, nil
 }
 
-// Arrived stops an abort that is aimed at the prompt, and reports whether there was one. AbortValue is its result.
+// Arrived stops an abort that is aimed at the prompt, and reports whether there was one.
 func Arrived(prompt any) bool {
 	if signal != aborting || outcome.target != prompt {
 		return false
@@ -182,5 +200,20 @@ func Arrived(prompt any) bool {
 	return true
 }
 
-// AbortValue is the result of the abort that Arrived stopped.
-func AbortValue() Value { return outcome.value }
+// deferThrow turns a throw into an abort to the prompt, from where the throw continues.
+func deferThrow(prompt any) {
+	thrown := Suspend()
+	Abort(prompt, Value{})
+	outcome.deferred = thrown
+}
+
+// arrive gives the result of an abort that is aimed at the prompt, and otherwise v.
+func arrive(prompt any, v Value) Value {
+	if !Arrived(prompt) {
+		return v
+	}
+	if outcome.deferred != nil {
+		Proceed(outcome.deferred)
+	}
+	return outcome.value
+}

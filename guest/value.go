@@ -53,8 +53,35 @@ func Unit() Value { return Value{Ref: UnitTag{}} }
 // Ref makes the Value of a reference. A nil pointer must not be passed: null is the zero Value.
 func Ref(reference any) Value { return Value{Ref: reference} }
 
-// Double reads a Value that is known to be a Double.
-func (v Value) Double() float64 { return math.Float64frombits(uint64(v.Bits)) }
+// Null makes the Value of null.
+func Null() Value { return Value{} }
+
+// Int reads an Int. Like the other readers it checks the tag, which an unchecked generic cast can get wrong.
+func (v Value) Int() int64 {
+	_ = v.Ref.(IntTag)
+	return v.Bits
+}
+
+// Double reads a Double.
+func (v Value) Double() float64 {
+	_ = v.Ref.(DoubleTag)
+	return DoubleOfBits(v.Bits)
+}
+
+// Bool reads a Boolean.
+func (v Value) Bool() bool {
+	_ = v.Ref.(BoolTag)
+	return v.Bits != 0
+}
+
+// Char reads a Char.
+func (v Value) Char() rune {
+	_ = v.Ref.(CharTag)
+	return rune(v.Bits)
+}
+
+// DoubleOfBits makes the Doubles that Go has no constants for.
+func DoubleOfBits(bits int64) float64 { return math.Float64frombits(uint64(bits)) }
 
 // Func0 is a function value without parameters.
 type Func0 interface{ Call0() Value }

@@ -1,0 +1,187 @@
+package codegen
+
+import (
+	"math/big"
+	"strings"
+
+	"github.com/effc/effc/codegen/low"
+	"github.com/effc/effc/typecheck/ir"
+)
+
+var listRep = low.Rep{Kind: low.Pointer, Go: "*guest.List"}
+
+// external calls a function that has no body in the language.
+func (b *builder) external(app *application) low.Expr {
+	args := valuesOf(app.args)
+	if name := annotation(app.fn.Annotations, "Intrinsic"); name != "" {
+		return b.intrinsic(name, app, args)
+	}
+	name, pure := annotation(app.fn.Annotations, "Go"), false
+	if name == "" {
+		name, pure = annotation(app.fn.Annotations, "Pure"), true
+	}
+	if name == "" {
+		panic("codegen: " + app.fn.Name + " has no body")
+	}
+	result := b.repOf(ir.Bind(app.fn.TypeParams, app.typeArgs).Apply(app.fn.Result))
+	general := func() low.Expr {
+		converted := make([]low.Expr, len(args))
+		for i, param := range app.fn.Params {
+			converted[i] = b.coerce(args[i], stored(b.primitiveRep(param.Type)))
+		}
+		s := &low.Stmt{Kind: low.Do, Text: b.runtimeName(name) + placeholders(len(args)), Args: converted}
+		if !pure {
+			s.Checked, s.Site = true, b.site(app.span)
+		}
+		return b.result(b.primitiveRep(app.fn.Result), s)
+	}
+	if value := b.rangePrimitive(name, args, general); value != nil {
+		return value
+	}
+	return b.listPrimitive(name, args, result, general)
+}
+
+// primitiveRep is how the runtime takes a declared type: it knows scalars and its own classes, and all else as Value.
+func (g *generator) primitiveRep(t *ir.Type) low.Rep {
+	rep := g.repOf(t)
+	if rep.Kind == low.Void || rep.Scalar() != "" || rep.Kind == low.Pointer && g.layoutByGo[rep.Go] == nil {
+		return rep
+	}
+	return low.ValueRep
+}
+
+// listPrimitive tries a list's unboxed storage before it calls the general form of a primitive.
+func (b *builder) listPrimitive(name string, args []low.Expr, result low.Rep, general func() low.Expr) low.Expr {
+	if b.cold || b.options.Plain || len(args) == 0 {
+		return general()
+	}
+	storage := func(rep low.Rep) string {
+		return map[low.RepKind]string{low.Int: "Int", low.Double: "Double"}[rep.Kind]
+	}
+	last := storage(args[len(args)-1].Rep())
+	switch {
+	case name == "ListGet" && (storage(result) != "" || result.Kind == low.Pointer || result.Kind == low.Any):
+		rep, form := result, storage(result)
+		if form == "" {
+			rep, form = low.AnyRep, "Ref"
+		}
+		element, ok := b.pair(rep, "guest.ListTry"+form+"($, $)", b.coerce(args[0], listRep), args[1])
+		return b.choose(rep, ok, func() low.Expr { return element }, general)
+	case result.Kind == low.Void && (name == "ListSet" && last != "" || name == "ListAdd" && last == "Int"):
+		fast := "guest.ListTry" + strings.TrimPrefix(name, "List") + last + placeholders(len(args))
+		done := b.get(low.BoolRep, fast, append([]low.Expr{b.coerce(args[0], listRep)}, args[1:]...)...)
+		b.when(b.not(done), func() { general() })
+		return unit
+	}
+	return general()
+}
+
+func (b *builder) intrinsic(name string, app *application, args []low.Expr) low.Expr {
+	site := b.site(app.span)
+	result := b.repOf(ir.Bind(app.fn.TypeParams, app.typeArgs).Apply(app.fn.Result))
+	asValue := func(i int) low.Expr { return b.coerce(args[i], low.ValueRep) }
+	switch {
+	case name == "not":
+		return b.not(args[0])
+	case name == "equals" && app.direct:
+		return b.identical(args[0], args[1])
+	case name == "equals":
+		return b.attempt(site, result, "guest.Equal($, $)", asValue(0), asValue(1))
+	case name == "hashCode" && app.direct:
+		return b.attempt(site, result, "guest.PlainHashCode($)", asValue(0))
+	case name == "hashCode":
+		return b.attempt(site, result, "guest.HashCode($)", asValue(0))
+	case name == "toString" && app.direct:
+		return b.attempt(site, result, "guest.PlainString($)", asValue(0))
+	case name == "toString":
+		return b.stringOf(site, args[0])
+	case name == "compareTo":
+		return b.compareTo(site, args[0], args[1])
+	case name == "decode":
+		shape := integer(b.shapeOf(app.typeArgs[0], app.span))
+		return b.attempt(site, low.ValueRep, "guest.DecodeValue($, $)", args[0], shape)
+	}
+	for i, param := range app.fn.Params {
+		args[i] = b.coerce(args[i], b.repOf(param.Type))
+	}
+	if operator, checked := strings.CutPrefix(name, "int "); checked {
+		return b.checkedArithmetic(site, operator, args[0], args[1])
+	}
+	template := operatorTemplates[name]
+	if name == "convert" {
+		template = result.Go + "($)"
+	}
+	return b.compute(result, template, b.atRunTime(args...)...)
+}
+
+var operatorTemplates = map[string]string{
+	"+": "$ + $", "-": "$ - $", "*": "$ * $", "&": "$ & $", "|": "$ | $", "^": "$ ^ $", "negate": "-$",
+	// The conversion forbids Go to fuse the product with a sum, which it would do on some processors only.
+	"double *": "float64($ * $)", "double /": "$ / $",
+	"shl": "$ << ($ & 63)", "shr": "$ >> ($ & 63)", "ushr": "int64(uint64($) >> ($ & 63))",
+}
+
+// atRunTime keeps Go from evaluating an operation on constants, which it would do by other rules.
+func (b *builder) atRunTime(args ...low.Expr) []low.Expr {
+	if first, isConst := args[0].(*low.Const); isConst {
+		args[0] = b.hold(first.Type, first)
+	}
+	return args
+}
+
+// checkedArithmetic emits an operation on Ints that throws rather than wrap.
+func (b *builder) checkedArithmetic(site int, operator string, x, y low.Expr) low.Expr {
+	if folded := foldArithmetic(operator, x, y); folded != nil {
+		return folded
+	}
+	if _, isConst := x.(*low.Const); isConst && (operator == "+" || operator == "*") {
+		x, y = y, x
+	}
+	x = b.atRunTime(x)[0]
+	n, known := constant[int64](y)
+	fail := func(fault, condition string, args ...low.Expr) {
+		b.when(b.compute(low.BoolRep, condition, args...), func() { b.raise(site, "guest."+fault+"()") })
+	}
+	if operator == "/" || operator == "%" {
+		switch {
+		case known && n == 0:
+			return b.raise(site, "guest.DivisionByZero()")
+		case !known:
+			fail("DivisionByZero", "$ == 0", y)
+		}
+		if operator == "/" && (!known || n == -1) {
+			fail("Overflow", "$ == -1 && $ == -1<<63", y, x)
+		}
+	}
+	result := b.compute(low.IntRep, "$ "+operator+" $", x, y)
+	switch {
+	case operator == "*":
+		fail("Overflow", "guest.ProductOverflows($, $)", x, y)
+	case operator != "+" && operator != "-":
+	case known && (n > 0) == (operator == "+"):
+		fail("Overflow", "$ < $", result, x)
+	case known:
+		fail("Overflow", "$ > $", result, x)
+	case operator == "+":
+		fail("Overflow", "($^$)&($^$) < 0", x, result, y, result)
+	default:
+		fail("Overflow", "($^$)&($^$) < 0", x, y, x, result)
+	}
+	return result
+}
+
+// foldArithmetic returns the result of an operation on two constants, or nil if there is none.
+func foldArithmetic(operator string, x, y low.Expr) low.Expr {
+	left, leftKnown := constant[int64](x)
+	right, rightKnown := constant[int64](y)
+	if !leftKnown || !rightKnown || right == 0 && (operator == "/" || operator == "%") {
+		return nil
+	}
+	operation := map[string]func(z, x, y *big.Int) *big.Int{
+		"+": (*big.Int).Add, "-": (*big.Int).Sub, "*": (*big.Int).Mul, "/": (*big.Int).Quo, "%": (*big.Int).Rem,
+	}[operator]
+	if result := operation(new(big.Int), big.NewInt(left), big.NewInt(right)); result.IsInt64() {
+		return &low.Const{Type: low.IntRep, Value: result.Int64()}
+	}
+	return nil
+}
