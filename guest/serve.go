@@ -1,0 +1,80 @@
+package guest
+
+import (
+	"io"
+
+	"github.com/effc/effc/guest/internal/confine"
+	"github.com/effc/effc/guest/wire"
+)
+
+// program is the script that is being served.
+var program *Program
+
+// Attach waits for the host to start the run, takes on its budgets and confines the process. Each link shape calls
+// it from an init function, which is before any initialiser of the script. The spool may be nil.
+func Attach(conn io.ReadWriter, spool *wire.Spool) {
+	if host.conn != nil {
+		broke("the script tried to replace its host")
+	}
+	host.conn, host.frames = conn, wire.NewReader(conn)
+	console.spool, console.shared = spool, spool != nil
+	if spool == nil {
+		console.spool = new(wire.Spool)
+	}
+	header, payload := receive()
+	start, err := wire.ParseStart(payload)
+	if err != nil || header.Kind != wire.KindStart {
+		broke("the host did not begin with a start frame")
+	}
+	host.start = start
+	startMeter(start.Fuel, start.Memory)
+	if err := confine.Enter(meter.memory, start.Stack); err != nil {
+		broke("the script's process could not be confined: " + err.Error())
+	}
+}
+
+// Serve runs the entry point that the host asked for, reports how it ended, and exits.
+func Serve(script *Program) {
+	if program != nil {
+		broke("the script tried to start itself again")
+	}
+	program, shapes = script, script.Shapes
+	defer func() { finish(panicEnding(recover())) }()
+	installEffects(script.Effects)
+	end := runEntry()
+	awaitInFlight(0)
+	finish(end)
+}
+
+func runEntry() wire.End {
+	for _, entry := range program.Entries {
+		if entry.Name == host.start.Entry {
+			arguments := decodeFields(host.start.Input, entry.Input)
+			host.start.Input = nil
+			if Throwing() && outcome.fault.kind == JSONFault {
+				return wire.End{Ending: wire.BadInput, Message: outcome.fault.message}
+			}
+			if Signalled() {
+				return resultEnding(Value{})
+			}
+			return resultEnding(shapes[entry.Input].Make(arguments))
+		}
+	}
+	return wire.End{Ending: wire.Broke, Message: "the script lacks an entry point that its manifest lists"}
+}
+
+func resultEnding(result Value) wire.End {
+	var encoded []byte
+	if _, unit := result.Ref.(UnitTag); !unit && !Signalled() {
+		encoded = AppendJSON(nil, result)
+	}
+	switch signal {
+	case running:
+		checkMessage(encoded)
+		return wire.End{Ending: wire.Returned, Result: encoded}
+	case throwing:
+		return uncaughtEnding()
+	default:
+		return faultEnding(IllegalStateFault, "a continuation was used after its handler had ended", nil)
+	}
+}

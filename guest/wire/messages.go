@@ -1,0 +1,134 @@
+package wire
+
+// The names of the budgets.
+const (
+	BudgetFuel    = "fuel"
+	BudgetMemory  = "memory"
+	BudgetStack   = "stack"
+	BudgetWall    = "wall"
+	BudgetOutput  = "output"
+	BudgetCalls   = "calls"
+	BudgetMessage = "message"
+)
+
+// Start begins a run. It holds the budgets that the guest keeps itself.
+type Start struct {
+	Fuel, Memory, Stack, Output, Message int64
+
+	Entry string
+	Input []byte
+}
+
+func (s Start) appendTo(dst []byte) []byte {
+	for _, limit := range [...]int64{s.Fuel, s.Memory, s.Stack, s.Output, s.Message} {
+		dst = appendInt(dst, limit)
+	}
+	return append(appendText(dst, s.Entry), s.Input...)
+}
+
+// ParseStart reads the payload of KindStart.
+func ParseStart(payload []byte) (Start, error) {
+	f := fields{rest: payload}
+	s := Start{Fuel: f.int(), Memory: f.int(), Stack: f.int(), Output: f.int(), Message: f.int(), Entry: f.text()}
+	s.Input = f.rest
+	return s, f.err()
+}
+
+// Call asks the host to perform an "effect.operation".
+type Call struct {
+	Operation string
+	Line      int64
+	Args      []byte
+}
+
+func (c Call) appendTo(dst []byte) []byte {
+	return append(appendInt(appendText(dst, c.Operation), c.Line), c.Args...)
+}
+
+// ParseCall reads the payload of KindCall or KindCallNow.
+func ParseCall(payload []byte) (Call, error) {
+	f := fields{rest: payload}
+	c := Call{Operation: f.text(), Line: f.int()}
+	c.Args = f.rest
+	return c, f.err()
+}
+
+// Failure answers a call with an exception: Denied, or else HostError.
+type Failure struct {
+	Denied, Retryable bool
+	Code, Message     string
+}
+
+func (e Failure) appendTo(dst []byte) []byte {
+	dst = appendBool(appendBool(dst, e.Denied), e.Retryable)
+	return appendText(appendText(dst, Clip(e.Code, MaxText)), Clip(e.Message, MaxText))
+}
+
+// ParseFailure reads the payload of KindFailure.
+func ParseFailure(payload []byte) (Failure, error) {
+	f := fields{rest: payload}
+	e := Failure{Denied: f.bool(), Retryable: f.bool(), Code: f.text(), Message: f.text()}
+	return e, f.err()
+}
+
+// Ending is the way that a guest says its run ended.
+type Ending uint8
+
+// The endings, with what End.Message holds for each.
+const (
+	Returned  Ending = iota // nothing
+	Threw                   // the exception
+	Denied                  // the exception
+	Exhausted               // the budget's name
+	BadInput                // where and why the input could not be decoded
+	Broke                   // the runtime's own fault
+)
+
+// Usage is what a guest has spent.
+type Usage struct{ Fuel, PeakMemory int64 }
+
+// Place is a line of a stack trace.
+type Place struct {
+	Function, File string
+	Line           int64
+}
+
+// MaxTrace bounds the places in a stack trace.
+const MaxTrace = 128
+
+// maxName bounds the names in a place, so that a whole trace fits in the envelope.
+const maxName = 512
+
+// End is a guest's last frame.
+type End struct {
+	Ending  Ending
+	Usage   Usage
+	Message string
+	Trace   []Place // innermost first
+	Result  []byte  // empty for Unit
+}
+
+func (e End) appendTo(dst []byte) []byte {
+	dst = appendInt(appendInt(append(dst, byte(e.Ending)), e.Usage.Fuel), e.Usage.PeakMemory)
+	trace := e.Trace[:min(len(e.Trace), MaxTrace)]
+	dst = append(appendText(dst, Clip(e.Message, MaxText)), byte(len(trace)))
+	for _, place := range trace {
+		dst = appendText(appendText(dst, Clip(place.Function, maxName)), Clip(place.File, maxName))
+		dst = appendInt(dst, place.Line)
+	}
+	return append(dst, e.Result...)
+}
+
+// ParseEnd reads the payload of KindEnd.
+func ParseEnd(payload []byte) (End, error) {
+	f := fields{rest: payload}
+	e := End{Ending: Ending(f.uint(1)), Usage: Usage{f.int(), f.int()}, Message: f.text()}
+	for range f.uint(1) {
+		e.Trace = append(e.Trace, Place{f.text(), f.text(), f.int()})
+	}
+	e.Result = f.rest
+	if e.Ending > Broke {
+		return e, ErrMalformed
+	}
+	return e, f.err()
+}
