@@ -87,6 +87,9 @@ func finish(end wire.End) {
 	end.Usage = usage()
 	post(wire.KindEnd, 0, end)
 	flush()
+	if closer, ok := host.conn.(io.Closer); ok {
+		_ = closer.Close() // the host has been told all there is
+	}
 	syscall.Exit(0)
 }
 

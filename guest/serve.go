@@ -75,6 +75,6 @@ func resultEnding(result Value) wire.End {
 	case throwing:
 		return uncaughtEnding()
 	default:
-		return faultEnding(IllegalStateFault, "a continuation was used after its handler had ended", nil)
+		return faultEnding(IllegalStateFault, "a continuation was resumed after it had been abandoned", nil)
 	}
 }

@@ -52,6 +52,12 @@ type connection struct {
 	spool *wire.Spool
 }
 
+// Close waits for the host to hang up. Leaving first could reset a TCP connection before the last frame is read.
+func (c connection) Close() error {
+	_, err := io.Copy(io.Discard, c)
+	return err
+}
+
 type script struct{ connections chan<- connection }
 
 func (s script) Server(broker *plugin.MuxBroker) (any, error) {

@@ -1,0 +1,238 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/effc/effc/effects"
+	"github.com/effc/effc/guest/wire"
+)
+
+// handlerGrace is how long a run that has ended waits for handlers to notice their cancelled context.
+const handlerGrace = 100 * time.Millisecond
+
+// gateway is the host's end of one run. It treats the guest as hostile.
+type gateway struct {
+	program  *Program
+	bindings map[string]binding
+	budget   effects.Budget
+	output   io.Writer
+	trace    io.Writer
+	captured strings.Builder
+
+	conn io.Writer
+	// sending keeps answers whole.
+	sending  sync.Mutex
+	inFlight atomic.Int64
+
+	// readerDone is closed when no more frames will be read, and refused when the gateway has ended the run.
+	readerDone, refused chan struct{}
+	// reading is held by the reader, except while it runs a handler, which may never return.
+	reading sync.Mutex
+	// What reading guards:
+	abandoned bool
+	printed   int64
+	end       *wire.End
+	usage     wire.Usage
+
+	ledger ledger
+}
+
+func newGateway(p *Program, request Request, bindings map[string]binding) *gateway {
+	g := &gateway{
+		program: p, bindings: bindings, budget: request.Policy.Budget, output: request.Output, trace: request.Trace,
+		readerDone: make(chan struct{}), refused: make(chan struct{}),
+	}
+	if g.output == nil {
+		g.output = &g.captured
+	}
+	return g
+}
+
+// open starts to serve the guest's frames.
+func (g *gateway) open(ctx context.Context, conn io.ReadWriter) {
+	g.conn = conn
+	g.reading.Lock()
+	go g.serve(ctx, wire.NewReader(conn))
+}
+
+// serve is the reader. If a handler exits its goroutine, another takes its place.
+func (g *gateway) serve(ctx context.Context, frames *wire.Reader) {
+	returned := false
+	defer func() {
+		if !returned {
+			go g.serve(ctx, frames)
+		}
+	}()
+	if refusal, ok := errors.AsType[*Error](g.read(ctx, frames)); ok {
+		g.refuse(refusal)
+	}
+	returned = true
+	g.reading.Unlock()
+	close(g.readerDone)
+}
+
+// read returns an *Error if the gateway ends the run. Any other error means that the guest has gone.
+func (g *gateway) read(ctx context.Context, frames *wire.Reader) error {
+	for g.end == nil && !g.abandoned {
+		header, err := frames.Header()
+		if err != nil {
+			return err
+		}
+		if err := g.bound(header); err != nil {
+			return err
+		}
+		payload, err := frames.Payload(header)
+		if err != nil {
+			return err
+		}
+		if err := g.accept(ctx, header, payload); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bound judges a frame by its header, before any room is made for it.
+func (g *gateway) bound(header wire.Header) error {
+	switch header.Kind {
+	case wire.KindOutput, wire.KindNote:
+		if header.Length > wire.MaxText {
+			return violationf("it sent %d bytes of text in one frame", header.Length)
+		}
+	case wire.KindCall, wire.KindCallNow, wire.KindEnd:
+		if header.Length > messageLimit(g.budget)+wire.MaxEnvelope {
+			return exhausted(wire.BudgetMessage, g.budget)
+		}
+	default:
+		return violationf("it sent a frame of kind %d", header.Kind)
+	}
+	return nil
+}
+
+func (g *gateway) accept(ctx context.Context, header wire.Header, payload []byte) error {
+	switch header.Kind {
+	case wire.KindOutput:
+		return g.print(payload)
+	case wire.KindNote:
+		if g.trace != nil {
+			fmt.Fprintln(g.trace, printable(string(payload)))
+		}
+		return nil
+	case wire.KindEnd:
+		end, err := wire.ParseEnd(payload)
+		if err != nil {
+			return violationf("its last frame is malformed")
+		}
+		g.end, g.usage = &end, end.Usage
+		return nil
+	default:
+		return g.acceptCall(ctx, header, payload)
+	}
+}
+
+func (g *gateway) print(text []byte) error {
+	if !g.program.prints {
+		return outsideManifest(effects.ConsoleWrite)
+	}
+	kept := text[:min(int64(len(text)), g.budget.Output-g.printed)]
+	g.printed += int64(len(kept))
+	if _, err := g.output.Write(kept); err != nil {
+		g.output = io.Discard
+		return internalf("cannot write the script's output: %w", err)
+	}
+	if len(kept) < len(text) {
+		return exhausted(wire.BudgetOutput, g.budget)
+	}
+	return nil
+}
+
+// refuse ends the run. The first reason stands.
+func (g *gateway) refuse(reason *Error) {
+	if g.ledger.refuse(reason) {
+		close(g.refused)
+	}
+}
+
+// close follows the guest's death. It returns when the reader has taken the last frame, or has been left behind in
+// a handler; from then on nothing in the gateway changes. Either result may be nil.
+func (g *gateway) close() (*wire.End, *Error) {
+	if readerStuck := g.ledger.close(handlerGrace); !readerStuck {
+		<-g.readerDone
+	}
+	g.reading.Lock()
+	defer g.reading.Unlock()
+	g.abandoned = true
+	return g.end, g.ledger.refusal()
+}
+
+// salvage takes what a guest that died without a word had not yet sent.
+func (g *gateway) salvage(spool *wire.Spool) {
+	g.usage = spool.Usage
+	if text, _ := spool.Since(g.printed); len(text) > 0 {
+		_ = g.print(text) // the run has a reason for its end already
+	}
+}
+
+// conclude judges the guest's own account of its end.
+func (g *gateway) conclude(end *wire.End) ([]byte, error) {
+	failure := &Error{Status: Failed, Message: "uncaught " + end.Message}
+	switch end.Ending {
+	case wire.Returned:
+		return g.checkResult(end.Result)
+	case wire.BadInput:
+		return nil, badInput(errors.New(end.Message))
+	case wire.Denied:
+		// A script can throw a Denied of its own making.
+		if g.ledger.anyDenied() {
+			failure.Status = Denied
+		}
+	case wire.Exhausted:
+		failure = exhausted(end.Message, g.budget)
+	case wire.Broke:
+		failure = internalf("%s", end.Message)
+	case wire.Threw:
+	}
+	for _, place := range end.Trace {
+		failure.Trace = append(failure.Trace, Place(place))
+	}
+	return nil, failure
+}
+
+func (g *gateway) checkResult(result []byte) ([]byte, error) {
+	switch {
+	case len(result) == 0:
+		return nil, nil
+	case int64(len(result)) > messageLimit(g.budget):
+		return nil, exhausted(wire.BudgetMessage, g.budget)
+	case !utf8.Valid(result) || !json.Valid(result):
+		return nil, violationf("its result is not JSON")
+	}
+	return result, nil
+}
+
+func (g *gateway) result() *Result {
+	usage := Usage{
+		Fuel:       min(max(g.usage.Fuel, 0), g.budget.Fuel),
+		PeakMemory: min(max(g.usage.PeakMemory, 0), g.budget.Memory),
+		Calls:      g.ledger.calls(),
+	}
+	return &Result{Output: g.captured.String(), Usage: usage, Writes: g.ledger.madeWrites()}
+}
+
+// violationf is the error for what no verified script can do.
+func violationf(format string, args ...any) *Error {
+	return internalf("the script's process broke the rules and was stopped: "+format, args...)
+}
+
+func outsideManifest(operation string) *Error {
+	return &Error{Status: Denied, Message: fmt.Sprintf("the script called %.100q, which is not in its manifest", operation)}
+}

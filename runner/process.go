@@ -1,0 +1,138 @@
+package runner
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+
+	"github.com/effc/effc/guest/wire"
+)
+
+// processName is the guest's name in a list of processes.
+const processName = "effc-script"
+
+// maxHandshake bounds what is read of a guest's standard output.
+const maxHandshake = 4 << 10
+
+// process is go-plugin's Runner for a guest. go-plugin's own would hand the guest the host's standard input, let it
+// outlive the host, and dial any address that it names.
+type process struct {
+	executable *executable
+	link       link
+	// run ends when the process must.
+	run context.Context
+	// What go-plugin offers the guest:
+	variables []string
+	directory string
+	// What the guest's handshake named:
+	network, address string
+
+	// command is nil until the process has started.
+	command        *exec.Cmd
+	stdout, stderr *os.File
+	spool          *os.File
+	crash          *crashWatch
+	reaped         chan struct{}
+}
+
+func newProcess(ctx context.Context, program *Program) *process {
+	p := &process{executable: program.executable, run: ctx, reaped: make(chan struct{})}
+	p.crash = &crashWatch{sources: program.sources, enough: p.kill}
+	return p
+}
+
+// Start starts the process. Its context ends with the handshake, so it is not used.
+func (p *process) Start(context.Context) error {
+	if err := p.spawn(); err != nil {
+		return err
+	}
+	context.AfterFunc(p.run, p.kill)
+	p.link.started()
+	return nil
+}
+
+func (p *process) spawn() error {
+	environment, channel, err := p.link.prepare(p.variables, p.directory)
+	if err != nil {
+		return err
+	}
+	var stdout, stderr *os.File
+	defer func() { closeFiles(channel, stdout, stderr) }()
+	if p.spool, err = newSpool(); err != nil {
+		return err
+	}
+	if p.stdout, stdout, err = os.Pipe(); err != nil {
+		return err
+	}
+	if p.stderr, stderr, err = os.Pipe(); err != nil {
+		return err
+	}
+	// With more than one processor, Go would start threads that a script has no use for.
+	command := &exec.Cmd{Args: []string{processName}, Env: append(environment, "GOMAXPROCS=1"), Stdout: stdout, Stderr: stderr}
+	if p.spool != nil {
+		command.ExtraFiles = []*os.File{p.spool, channel} // wire.SpoolFile and wire.ChannelFile
+	}
+	if err := p.executable.start(command); err != nil {
+		return err
+	}
+	p.command = command
+	return nil
+}
+
+// kill fails only for a process that has ended.
+func (p *process) kill() { _ = p.command.Process.Kill() }
+
+// release frees the host's side of a process that has been reaped, or has never started.
+func (p *process) release() {
+	p.link.close()
+	closeFiles(p.stdout, p.stderr, p.spool)
+}
+
+// closeFiles passes over nil. Nothing is lost if closing a pipe, a socket or a memory file fails.
+func closeFiles(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
+
+// readSpool copies the spool of a guest that has ended.
+func (p *process) readSpool() (*wire.Spool, error) {
+	if p.spool == nil {
+		return nil, errors.ErrUnsupported
+	}
+	spool := new(wire.Spool)
+	return spool, binary.Read(io.NewSectionReader(p.spool, 0, wire.SpoolSize), binary.NativeEndian, spool)
+}
+
+// Wait is called once, when all that the guest wrote to its standard error has been read.
+func (p *process) Wait(context.Context) error {
+	defer close(p.reaped)
+	return p.command.Wait()
+}
+
+func (p *process) Kill(context.Context) error {
+	p.kill()
+	return nil
+}
+
+// PluginToHost keeps the guest's address for the link to judge, and gives go-plugin one that cannot be dialled.
+// So its Kill has no connection on which to ask the guest to quit, and wait for ever.
+func (p *process) PluginToHost(network, address string) (hostNetwork, hostAddress string, err error) {
+	p.network, p.address = network, address
+	return "unix", "", nil
+}
+
+func (p *process) HostToPlugin(string, string) (network, address string, err error) {
+	return "", "", errors.ErrUnsupported
+}
+
+func (p *process) Stdout() io.ReadCloser { return io.NopCloser(io.LimitReader(p.stdout, maxHandshake)) }
+func (p *process) Stderr() io.ReadCloser { return p.stderr }
+func (p *process) Name() string          { return processName }
+func (p *process) ID() string            { return strconv.Itoa(p.command.Process.Pid) }
+
+func (p *process) Diagnose(context.Context) string { return "" }

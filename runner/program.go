@@ -1,0 +1,189 @@
+// Package runner runs a built script in a process of its own, and stands between that process and the host.
+//
+// Each run starts a new guest through go-plugin's client. One goroutine, the gateway, reads the guest's frames and
+// trusts none of them. The goroutine that called Run only waits: for the gateway, the wall budget or the context.
+// Whichever comes first, it then kills and reaps the guest, and collects what the gateway has recorded.
+package runner
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/effc/effc/effects"
+	"github.com/effc/effc/guest/wire"
+	"github.com/effc/effc/internal/artifact"
+)
+
+// ErrClosed is the error for running a Program after Close.
+var ErrClosed = errors.New("the program is closed")
+
+// Program is a script that is ready to run any number of times. It is safe for concurrent use.
+type Program struct {
+	manifest   *effects.Manifest
+	shape      artifact.Shape
+	executable *executable
+	// operations holds the manifest's operations by their qualified names.
+	operations map[string]*operation
+	prints     bool
+	entryTypes *effects.Schema
+	// sources maps the base names of the script's files to their names.
+	sources map[string]string
+}
+
+// operation is a host operation as the script was built against it.
+type operation struct {
+	effects.Operation
+	types *effects.Schema
+}
+
+// Load makes a private copy of an artifact's binary, which every run then executes.
+func Load(built *artifact.Artifact) (*Program, error) {
+	if err := errors.Join(built.Runnable(), built.Manifest.Validate()); err != nil {
+		return nil, &Error{Status: Unverified, Message: err.Error()}
+	}
+	p := &Program{manifest: built.Manifest, shape: built.Shape, entryTypes: effects.NewSchema(built.Manifest.Types)}
+	p.indexOperations()
+	p.sources = map[string]string{}
+	for _, source := range built.Sources {
+		p.sources[filepath.Base(source.Name)] = source.Name
+	}
+	var err error
+	if p.executable, err = newExecutable(built.Binary); err != nil {
+		return nil, &Error{Status: Internal, Message: "cannot keep the script's binary: " + err.Error()}
+	}
+	return p, nil
+}
+
+func (p *Program) indexOperations() {
+	listed := map[string]bool{}
+	for _, name := range p.manifest.Effects {
+		listed[name] = true
+	}
+	p.prints = listed[effects.ConsoleWrite]
+	p.operations = map[string]*operation{}
+	for _, signature := range p.manifest.Signatures {
+		types := effects.NewSchema(signature.Types)
+		for _, declared := range signature.Operations {
+			if name := effects.Qualify(signature.Name, declared.Name); listed[name] {
+				p.operations[name] = &operation{declared, types}
+			}
+		}
+	}
+}
+
+// Close frees the binary. Runs that have started go on.
+func (p *Program) Close() error { return p.executable.close() }
+
+// Request is what one run needs.
+type Request struct {
+	// Entry names the entry point. The default is the manifest's first.
+	Entry string
+	// Input is an object that fills the entry's parameters. It may be empty.
+	Input    json.RawMessage
+	Handlers []effects.Handler
+	Policy   effects.Policy
+	// Output receives the script's output as it is written. If it is nil, Result.Output holds it all.
+	// Like Trace, it is not used after Run returns, so Run waits for a write that blocks.
+	Output io.Writer
+	// Trace receives the lines of a script that was compiled with tracing. It may be nil.
+	Trace io.Writer
+}
+
+// Run runs the script once, in a new process, which is gone when Run returns.
+//
+// The error is an *InputError or an *Error, which wraps the error of a context that ended. The result is nil if the
+// request was refused before a process started; otherwise it tells what happened before the error.
+func (p *Program) Run(ctx context.Context, request Request) (*Result, error) {
+	start, err := p.startFrame(request)
+	if err != nil {
+		return nil, err
+	}
+	bindings, err := p.bind(request)
+	if err != nil {
+		return nil, err
+	}
+	if ctx.Err() != nil {
+		return nil, stopped(ctx)
+	}
+	return supervise(ctx, p, newGateway(p, request, bindings), start)
+}
+
+func (p *Program) startFrame(request Request) ([]byte, error) {
+	budget := request.Policy.Budget
+	if err := budget.Validate(); err != nil {
+		return nil, &InputError{err}
+	}
+	entry, err := p.entry(request.Entry)
+	if err != nil {
+		return nil, &InputError{err}
+	}
+	input := bytes.TrimSpace(bytes.TrimPrefix(request.Input, []byte("\uFEFF")))
+	if int64(len(input)) > messageLimit(budget) {
+		return nil, exhausted(wire.BudgetMessage, budget)
+	}
+	if len(input) == 0 || string(input) == "null" {
+		input = []byte("{}")
+	}
+	if err := p.entryTypes.CheckInput(input, entry.Params); err != nil {
+		return nil, badInput(err)
+	}
+	return wire.Append(nil, wire.KindStart, 0, wire.Start{
+		Fuel: budget.Fuel, Memory: budget.Memory, Stack: stackLimit(budget), Output: budget.Output,
+		Message: messageLimit(budget), Entry: entry.Name, Input: input,
+	}), nil
+}
+
+func (p *Program) entry(name string) (effects.Entry, error) {
+	var names []string
+	for _, entry := range p.manifest.Entries {
+		if name == "" || entry.Name == name {
+			return entry, nil
+		}
+		names = append(names, entry.Name)
+	}
+	return effects.Entry{}, fmt.Errorf("the script has no entry point %q; it has %s", name, strings.Join(names, ", "))
+}
+
+// binding is an allowed operation with this run's handler for it.
+type binding struct {
+	*operation
+	handler effects.Handler
+	// changesWorld is the word of today's handler, not of the one that the script was built against.
+	changesWorld bool
+}
+
+// bind finds the handler of each operation that is in the manifest and allowed. A later handler of an effect hides
+// an earlier one.
+func (p *Program) bind(request Request) (map[string]binding, error) {
+	handlers := map[string]effects.Handler{}
+	for _, handler := range request.Handlers {
+		handlers[handler.Signature().Name] = handler
+	}
+	bindings := make(map[string]binding, len(p.operations))
+	for _, built := range p.manifest.Signatures {
+		needed := built.Filter(func(op effects.Operation) bool {
+			name := effects.Qualify(built.Name, op.Name)
+			return p.operations[name] != nil && request.Policy.Allows(name) && name != effects.ConsoleWrite
+		})
+		var offered effects.Signature
+		handler := handlers[built.Name]
+		if handler != nil {
+			offered = handler.Signature()
+		}
+		if err := offered.Provides(needed); err != nil {
+			return nil, &Error{Status: Unverified, Message: "the script was built for other handlers: " + err.Error()}
+		}
+		for _, op := range needed.Operations {
+			name := effects.Qualify(built.Name, op.Name)
+			today, _ := offered.Operation(op.Name)
+			bindings[name] = binding{p.operations[name], handler, !today.ReadOnly}
+		}
+	}
+	return bindings, nil
+}

@@ -1,0 +1,151 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Status is the way that a run ended.
+type Status string
+
+// The statuses that a run can have.
+const (
+	OK         Status = "ok"
+	Failed     Status = "failed"     // an uncaught exception
+	Unverified Status = "unverified" // the artifact does not suit this host; nothing ran
+	Denied     Status = "denied"     // an uncaught Denied, or a call outside the manifest
+	Exhausted  Status = "exhausted"  // a spent budget
+	Cancelled  Status = "cancelled"  // the context ended
+	Internal   Status = "internal"   // not the script's fault
+)
+
+// Result is what a run did, however it ended.
+type Result struct {
+	Status Status
+	// Value is the JSON of the script's result. It is nil for Unit, and unless the status is OK.
+	Value json.RawMessage
+	// Output is empty if the request had a writer for it.
+	Output string
+	Usage  Usage
+	Writes []Write
+}
+
+// Usage is what a run spent. If the guest was killed, its fuel and memory are as it last noted them.
+type Usage struct {
+	Fuel int64
+	// PeakMemory is the largest heap that was measured, in bytes, with garbage that had not been collected yet.
+	PeakMemory int64
+	Wall       time.Duration
+	Calls      int64
+}
+
+// MarshalJSON gives the form that effc run --json prints.
+func (u Usage) MarshalJSON() ([]byte, error) {
+	return fmt.Appendf(nil, `{"fuel":%d,"peak_memory":%d,"wall_ms":%d,"calls":%d}`,
+		u.Fuel, u.PeakMemory, u.Wall.Milliseconds(), u.Calls), nil
+}
+
+// Write is a call that changed the world, or may have.
+type Write struct {
+	// Call counts the run's calls from 1.
+	Call      int64   `json:"call"`
+	Operation string  `json:"operation"`
+	Line      int64   `json:"line"`
+	Outcome   Outcome `json:"outcome"`
+}
+
+// Outcome is what is known of a Write.
+type Outcome string
+
+// The outcomes of a write.
+const (
+	Completed Outcome = "completed"
+	// Unknown is the outcome of a handler that panicked, timed out, or had not returned when the run ended.
+	Unknown Outcome = "unknown"
+	// notDone is the outcome of a handler that reported its own failure. Such calls are not listed.
+	notDone Outcome = ""
+)
+
+// Place is a line of a script's stack trace.
+type Place struct {
+	// Function is empty if the process died before it could name it.
+	Function, File string
+	Line           int64
+}
+
+func (p Place) String() string {
+	if p.Function == "" {
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	return fmt.Sprintf("%s (%s:%d)", p.Function, p.File, p.Line)
+}
+
+// Error is the reason why a run's status is not OK.
+type Error struct {
+	Status Status
+	// Budget names the budget of an exhausted run.
+	Budget  string
+	Message string
+	// Trace starts at the innermost call. It may be empty.
+	Trace []Place
+
+	cause error
+}
+
+// Error gives the message and the stack trace, with characters that could steer a terminal escaped.
+func (e *Error) Error() string {
+	var text strings.Builder
+	text.WriteString(e.Message)
+	for i := 0; i < len(e.Trace); {
+		place, first := e.Trace[i], i
+		for i < len(e.Trace) && e.Trace[i] == place {
+			i++
+		}
+		text.WriteString("\n    at " + place.String())
+		if i-first > 1 {
+			text.WriteString(", repeated")
+		}
+	}
+	return printable(text.String())
+}
+
+// Unwrap gives the host's own error behind this one, such as the context's.
+func (e *Error) Unwrap() error { return e.cause }
+
+// InputError says that a request is wrong in itself: its entry point, input or budget. The script did not run.
+type InputError struct{ Cause error }
+
+func (e *InputError) Error() string { return printable(e.Cause.Error()) }
+
+// Unwrap gives the cause, which for input of the wrong type is an *effects.DataError.
+func (e *InputError) Unwrap() error { return e.Cause }
+
+func badInput(cause error) error { return &InputError{fmt.Errorf("bad input: %w", cause)} }
+
+func stopped(ctx context.Context) *Error {
+	cause := context.Cause(ctx)
+	return &Error{Status: Cancelled, Message: "the run was stopped: " + cause.Error(), cause: errors.Join(ctx.Err(), cause)}
+}
+
+func internalf(format string, args ...any) *Error {
+	cause := fmt.Errorf(format, args...)
+	return &Error{Status: Internal, Message: cause.Error(), cause: cause}
+}
+
+func printable(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
