@@ -13,6 +13,9 @@ import (
 	"github.com/gofrs/flock"
 )
 
+// ErrBadSecret means that a secret's file exists and must not be used.
+var ErrBadSecret = errors.New("unusable key")
+
 // ReadSecret reads a secret of the given size in bytes. It refuses a file that other users can read or write.
 func ReadSecret(path string, size int) ([]byte, error) {
 	info, err := os.Stat(path)
@@ -20,7 +23,7 @@ func ReadSecret(path string, size int) ([]byte, error) {
 		return nil, err
 	}
 	if runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-		return nil, fmt.Errorf("the key %s is open to other users: run chmod 600 on it, or delete it to get a new one", path)
+		return nil, fmt.Errorf("%w: %s is open to other users; run chmod 600 on it, or delete it to get a new one", ErrBadSecret, path)
 	}
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -28,7 +31,7 @@ func ReadSecret(path string, size int) ([]byte, error) {
 	}
 	secret, err := hex.DecodeString(strings.TrimSpace(string(text)))
 	if err != nil || len(secret) != size {
-		return nil, fmt.Errorf("the key %s is damaged: restore it, or delete it to get a new one", path)
+		return nil, fmt.Errorf("%w: %s is damaged; restore it, or delete it to get a new one", ErrBadSecret, path)
 	}
 	return secret, nil
 }
