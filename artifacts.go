@@ -1,0 +1,71 @@
+package effc
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/effc/effc/internal/artifact"
+	"github.com/effc/effc/verifier"
+)
+
+// Artifact returns the program's stored form, signed with this user's key. Host.Load runs it without Go installed.
+func (p *Program) Artifact() ([]byte, error) {
+	key, err := artifact.UserKey(p.host.stateDir)
+	if err != nil {
+		return nil, withStatus(StatusInvalid, err)
+	}
+	return p.built.Sign(key)
+}
+
+// Load makes a program of an artifact whose signer is trusted, and whose manifest this host's contract allows.
+func (h *Host) Load(ctx context.Context, data []byte) (*Program, error) {
+	_, leave, err := h.life.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	built, err := h.open(slices.Clone(data))
+	if err != nil {
+		return nil, err
+	}
+	if refused := slices.DeleteFunc(slices.Clone(built.Manifest.Effects), h.policy.Allows); len(refused) > 0 {
+		err := fmt.Errorf("the artifact may perform %s, which this contract does not allow", strings.Join(refused, ", "))
+		return nil, withStatus(StatusUnverified, err)
+	}
+	return h.newProgram(built)
+}
+
+func (h *Host) open(data []byte) (*artifact.Artifact, error) {
+	trusted, err := artifact.TrustedSigners(h.stateDir)
+	if err != nil {
+		return nil, withStatus(StatusInvalid, err)
+	}
+	built, err := artifact.Open(data, trusted)
+	return built, withStatus(StatusUnverified, err)
+}
+
+// VerifyArtifact checks an artifact's signature, and proves again that its Go keeps to its manifest.
+func (h *Host) VerifyArtifact(ctx context.Context, data []byte) (*Manifest, error) {
+	built, err := h.open(data)
+	if err != nil {
+		return nil, err
+	}
+	if err := h.VerifyGo(ctx, built.Go, built.Manifest); err != nil {
+		return nil, err
+	}
+	return built.Manifest, nil
+}
+
+// VerifyGo proves that Go source, wherever it came from, keeps to the verifier's rules and to the manifest.
+func (h *Host) VerifyGo(ctx context.Context, source []byte, manifest *Manifest) error {
+	_, err := guarded(ctx, func() (*verifier.Proof, error) {
+		proof, err := h.toolchain.Verify(source, manifest)
+		if is[*verifier.Error](err) {
+			err = withStatus(StatusUnverified, err)
+		}
+		return proof, err
+	})
+	return err
+}

@@ -1,0 +1,87 @@
+package effc
+
+import (
+	"context"
+	"slices"
+
+	"github.com/effc/effc/diag"
+	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/artifact"
+	"github.com/effc/effc/typecheck"
+	"github.com/effc/effc/typecheck/rows"
+)
+
+type (
+	// Source is one file of a script. Its name is only for messages.
+	Source = artifact.Source
+	// Manifest is all that a compiled script may ask of its host, and its entry points.
+	Manifest = effects.Manifest
+	// Signature declares a host effect.
+	Signature = effects.Signature
+	// Function is the inferred type and effect row of one of a script's functions.
+	Function = rows.Summary
+)
+
+// Report is what the checker finds out about a script.
+type Report struct {
+	// Effects holds the operations that the script may ask of the host, as sorted "effect.operation" names.
+	Effects []string `json:"effects"`
+	// Unused holds the host's other operations, which the script cannot perform.
+	Unused    []string   `json:"unused"`
+	Functions []Function `json:"functions,omitempty"`
+	// Diagnostics holds warnings as well as errors.
+	Diagnostics Diagnostics `json:"diagnostics"`
+}
+
+// Check infers a script's types and effects, and builds nothing. A rejected script has a report as well as an error.
+func (h *Host) Check(ctx context.Context, sources ...Source) (*Report, error) {
+	return guarded(ctx, func() (*Report, error) {
+		if err := checkNames(sources); err != nil {
+			return nil, err
+		}
+		checked, diagnostics := h.typecheck(sources)
+		report := &Report{Effects: []string{}, Diagnostics: diagnostics.Sorted()}
+		if checked != nil && checked.Manifest != nil {
+			report.Effects, report.Functions = append(report.Effects, checked.Manifest.Effects...), checked.Functions
+		}
+		report.Unused = slices.DeleteFunc(effects.AllowAll(h.signatures...).Allowed(), func(name string) bool {
+			return slices.Contains(report.Effects, name)
+		})
+		return report, diagnostics.Err()
+	})
+}
+
+func checkNames(sources []Source) error {
+	if len(sources) == 0 {
+		return invalidf("a script needs at least one file")
+	}
+	seen := map[string]bool{}
+	for _, source := range sources {
+		if seen[source.Name] {
+			return invalidf("the file %q is given twice", source.Name)
+		}
+		seen[source.Name] = true
+	}
+	return nil
+}
+
+func (h *Host) typecheck(sources []Source) (*typecheck.Result, Diagnostics) {
+	texts := make([]*diag.Source, len(sources))
+	for i, source := range sources {
+		texts[i] = diag.NewSource(source.Name, source.Text)
+	}
+	return typecheck.Check(texts, h.offer())
+}
+
+// offer is all that the checker knows of the host.
+func (h *Host) offer() typecheck.Host {
+	return typecheck.Host{Signatures: h.signatures, Allowed: h.policy.Allowed(), AutoImport: h.policy.AutoImport}
+}
+
+// ParseSignatures reads `effect` declarations, with the data types that they mention.
+func ParseSignatures(name string, source []byte) ([]Signature, error) {
+	return guarded(context.Background(), func() ([]Signature, error) {
+		signatures, diagnostics := typecheck.Signatures(diag.NewSource(name, source))
+		return signatures, diagnostics.Err()
+	})
+}

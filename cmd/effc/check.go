@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/effc/effc"
+)
+
+type checkFlags struct {
+	hostFlags
+	json, types bool
+}
+
+func checkCommand() *cobra.Command {
+	var flags checkFlags
+	command := &cobra.Command{
+		Use:   "check SCRIPT...",
+		Short: "Check types and effects, and print what the script may and may not do",
+		Args:  needs("a script, or - for the standard input"),
+		RunE:  action(flags.check),
+	}
+	flags.addContract(command)
+	command.Flags().BoolVar(&flags.json, "json", false, "print one JSON object, with the diagnostics in it")
+	command.Flags().BoolVar(&flags.types, "types", false, "print each function's inferred type and effect row")
+	return command
+}
+
+func (f *checkFlags) check(ctx context.Context, paths []string) error {
+	sources, err := readScript(paths)
+	if err != nil {
+		return err
+	}
+	return f.withHost(func(host *effc.Host) error {
+		report, err := host.Check(ctx, sources...)
+		if report == nil {
+			return err
+		}
+		if !f.types {
+			report.Functions = nil
+		}
+		if f.json {
+			return printJSON(report, err)
+		}
+		if err != nil {
+			return err
+		}
+		return printReport(report)
+	})
+}
+
+func printReport(report *effc.Report) error {
+	for _, warning := range report.Diagnostics {
+		fmt.Fprintln(os.Stderr, warning)
+	}
+	var text strings.Builder
+	for _, function := range report.Functions {
+		fmt.Fprintln(&text, function)
+	}
+	mayNot := "anything else"
+	if len(report.Unused) > 0 {
+		mayNot = strings.Join(report.Unused, ", ") + ", or " + mayNot
+	}
+	fmt.Fprintf(&text, "may:     %s\nmay not: %s\n", effectList(report.Effects), mayNot)
+	return printText(printable(text.String()))
+}
+
+func effectList(names []string) string {
+	if len(names) == 0 {
+		return "only compute"
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/effc/effc"
+	"github.com/effc/effc/internal/artifact"
+)
+
+// stdinPath stands for the standard input, whose name in messages is stdinName.
+const stdinPath, stdinName = "-", "<stdin>"
+
+// maxFile bounds what is read from a file that may be an endless stream. Nothing larger could be used.
+const maxFile = artifact.MaxSize
+
+func readFile(path string) ([]byte, error) {
+	file := os.Stdin
+	if path != stdinPath {
+		opened, err := os.Open(path)
+		if err != nil {
+			return nil, fileError("read", path, err)
+		}
+		defer opened.Close() //nolint:errcheck // read only
+		file = opened
+	}
+	var data bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		data.Grow(int(min(info.Size(), maxFile)) + bytes.MinRead)
+	}
+	if _, err := data.ReadFrom(io.LimitReader(file, maxFile+1)); err != nil {
+		return nil, fileError("read", path, err)
+	}
+	return data.Bytes(), nil
+}
+
+func writeFile(path string, data []byte) error {
+	return fileError("write", path, os.WriteFile(path, data, 0o666))
+}
+
+func fileError(verb, path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if placed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = placed.Err
+	}
+	return usagef("cannot %s %s: %w", verb, path, err)
+}
+
+func readSources(paths []string) ([]effc.Source, error) {
+	sources := make([]effc.Source, len(paths))
+	for i, path := range paths {
+		text, err := readFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if path == stdinPath {
+			path = stdinName
+		}
+		sources[i] = effc.Source{Name: path, Text: text}
+	}
+	return sources, nil
+}
+
+// readScript is readSources for a command that has no use for an artifact.
+func readScript(paths []string) ([]effc.Source, error) {
+	sources, err := readSources(paths)
+	if err != nil {
+		return nil, err
+	}
+	return sources, refuseArtifacts(sources)
+}
+
+func refuseArtifacts(sources []effc.Source) error {
+	if i := slices.IndexFunc(sources, func(s effc.Source) bool { return artifact.Is(s.Text) }); i >= 0 {
+		return usagef("%s is an artifact, not a script; give it alone to `effc run` or `effc verify`", sources[i].Name)
+	}
+	return nil
+}
+
+// printJSON writes one line, and returns the command's own error marked as shown.
+func printJSON(value any, outcome error) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return fileError("write", "the output", err)
+	}
+	if outcome != nil {
+		return &shown{outcome}
+	}
+	return nil
+}
+
+func printText(text string) error {
+	_, err := io.WriteString(os.Stdout, text)
+	return fileError("write", "the output", err)
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/effc/effc"
+	"github.com/effc/effc/contract"
+	"github.com/effc/effc/handlers/fake"
+	"github.com/effc/effc/handlers/fs"
+)
+
+// hostFlags gathers the options that a command's flags give to its host.
+type hostFlags struct {
+	contract *string
+	limits   []effc.HostOption
+}
+
+func (f *hostFlags) addContract(command *cobra.Command) {
+	command.Flags().Func("contract", "the `FILE` that provides and allows effects (default: console alone)", func(path string) error {
+		if f.contract != nil {
+			return errors.New("there can be only one contract")
+		}
+		f.contract = &path
+		return nil
+	})
+}
+
+func (f *hostFlags) addBudget(command *cobra.Command) {
+	for _, flag := range []struct{ name, usage string }{
+		{"fuel", "the most steps to take, `N`"},
+		{"memory", "the `SIZE` of the live heap, such as 64MiB"},
+		{"wall", "the `DURATION` of the run, such as 500ms"},
+		{"output", "the `SIZE` of what is printed"},
+		{"calls", "the most calls of the host, `N`"},
+		{"message", "the `SIZE` of the input, the result, and each call and answer"},
+	} {
+		command.Flags().Func(flag.name, "budget: "+flag.usage, func(amount string) error {
+			limit, err := contract.ParseLimit(flag.name, amount)
+			f.limits = append(f.limits, effc.WithBudget(limit))
+			return err
+		})
+	}
+}
+
+// withHost lends a host to work.
+func (f *hostFlags) withHost(work func(*effc.Host) error) error {
+	options := append([]effc.HostOption{
+		effc.WithProgress(os.Stderr),
+		effc.WithProvider("fs", fs.Provide),
+		effc.WithProvider("fake", fake.Provider(effc.ParseSignatures)),
+	}, f.limits...)
+	if f.contract != nil {
+		loaded, err := effc.LoadContract(*f.contract)
+		if err != nil {
+			return err
+		}
+		options = append(options, effc.WithContract(loaded))
+	}
+	host, err := effc.NewHost(options...)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(host), host.Close())
+}
+
+// needs is the check that a command has at least one argument, and says what is missing.
+func needs(what string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New(command.Name() + " needs " + what)
+		}
+		return nil
+	}
+}

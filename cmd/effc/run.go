@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/effc/effc"
+	"github.com/effc/effc/internal/artifact"
+)
+
+type runFlags struct {
+	hostFlags
+	input, entry string
+	json, trace  bool
+}
+
+func runCommand() *cobra.Command {
+	var flags runFlags
+	command := &cobra.Command{
+		Use:   "run SCRIPT... | ARTIFACT",
+		Short: "Run a script, and print its output and then its result",
+		Args:  needs("a script, an artifact, or - for the standard input"),
+		RunE:  action(flags.run),
+	}
+	flags.addContract(command)
+	flags.addBudget(command)
+	command.Flags().StringVar(&flags.input, "input", "", "the entry's arguments: a `JSON` object, @FILE, or @- for the standard input")
+	command.Flags().StringVar(&flags.entry, "entry", "", "the `NAME` of an export fun to run instead of main")
+	command.Flags().BoolVar(&flags.json, "json", false, "print one JSON object, with the output and any error in it")
+	command.Flags().BoolVar(&flags.trace, "trace", false, "print each operation, its handler and each resumption to stderr")
+	return command
+}
+
+func (f *runFlags) run(ctx context.Context, paths []string) error {
+	if f.json {
+		result, err := f.execute(ctx, paths, nil)
+		return printJSON(newRunRecord(result, err), err)
+	}
+	output := &lineTracker{Writer: os.Stdout}
+	result, err := f.execute(ctx, paths, output)
+	if err != nil || result.Value == nil {
+		return err
+	}
+	return printText(output.lineBreak() + string(result.Value) + "\n")
+}
+
+// execute gives a result even if nothing ran. With no writer for the output, the result holds it.
+func (f *runFlags) execute(ctx context.Context, paths []string, output io.Writer) (*effc.Result, error) {
+	result := &effc.Result{}
+	input, err := f.readInput(paths)
+	if err != nil {
+		return result, err
+	}
+	sources, err := readSources(paths)
+	if err != nil {
+		return result, err
+	}
+	err = f.withHost(func(host *effc.Host) error {
+		ctx, stop := interruptible(ctx)
+		defer stop()
+		program, err := f.load(ctx, host, sources)
+		if err != nil {
+			return err
+		}
+		result, err = program.Run(ctx, input, effc.WithEntry(f.entry), effc.WithOutput(output), effc.WithTrace(os.Stderr))
+		return err
+	})
+	return result, err
+}
+
+func (f *runFlags) readInput(scripts []string) (json.RawMessage, error) {
+	path, fromFile := strings.CutPrefix(f.input, "@")
+	if !fromFile {
+		return json.RawMessage(f.input), nil
+	}
+	if path == stdinPath && slices.Contains(scripts, stdinPath) {
+		return nil, usagef("the script and its input cannot both come from the standard input")
+	}
+	return readFile(path)
+}
+
+func (f *runFlags) load(ctx context.Context, host *effc.Host, sources []effc.Source) (*effc.Program, error) {
+	if len(sources) == 1 && artifact.Is(sources[0].Text) {
+		if f.trace {
+			return nil, usagef("--trace needs the script, since an artifact is built without tracing")
+		}
+		return host.Load(ctx, sources[0].Text)
+	}
+	if err := refuseArtifacts(sources); err != nil {
+		return nil, err
+	}
+	if f.trace {
+		return host.CompileFiles(ctx, sources, effc.Traced())
+	}
+	return host.CompileFiles(ctx, sources)
+}
+
+// lineTracker notes whether the output stopped in the middle of a line, since the result takes a line of its own.
+type lineTracker struct {
+	io.Writer
+	open bool
+}
+
+func (t *lineTracker) Write(text []byte) (int, error) {
+	if len(text) > 0 {
+		t.open = text[len(text)-1] != '\n'
+	}
+	return t.Writer.Write(text)
+}
+
+func (t *lineTracker) lineBreak() string {
+	if t.open {
+		return "\n"
+	}
+	return ""
+}
+
+// runRecord is what run --json prints.
+type runRecord struct {
+	RunID       string           `json:"run_id"`
+	Status      effc.Status      `json:"status"`
+	Result      json.RawMessage  `json:"result"`
+	Output      string           `json:"output"`
+	Error       *string          `json:"error"`
+	Budget      string           `json:"budget,omitempty"`
+	Diagnostics effc.Diagnostics `json:"diagnostics,omitempty"`
+	Usage       effc.Usage       `json:"usage"`
+	Writes      []effc.Write     `json:"writes"`
+	// Pending is always empty, since no rule makes a run wait.
+	Pending [0]struct{} `json:"pending"`
+}
+
+func newRunRecord(result *effc.Result, err error) runRecord {
+	record := runRecord{
+		RunID: strings.ToLower(rand.Text()), Status: statusOf(err), Result: result.Value, Output: result.Output,
+		Usage: result.Usage, Writes: append([]effc.Write{}, result.Writes...),
+	}
+	if err != nil {
+		record.Error = new(err.Error())
+	}
+	if ending, ok := errors.AsType[*effc.RunError](err); ok {
+		record.Budget = ending.Budget
+	}
+	if record.Status == effc.StatusRejected {
+		record.Diagnostics, _ = errors.AsType[effc.Diagnostics](err)
+	}
+	return record
+}

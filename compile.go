@@ -1,0 +1,130 @@
+package effc
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/effc/effc/codegen"
+	"github.com/effc/effc/internal/artifact"
+	"github.com/effc/effc/internal/toolchain"
+	"github.com/effc/effc/verifier"
+)
+
+// Compile checks, verifies and links a script, or finds it in the cache. The error of a script that is rejected
+// holds Diagnostics.
+func (h *Host) Compile(ctx context.Context, name string, source []byte, options ...CompileOption) (*Program, error) {
+	return h.CompileFiles(ctx, []Source{{Name: name, Text: source}}, options...)
+}
+
+// CompileFiles is Compile for a script of several files. They see each other's declarations, and their top-level
+// statements run in the order given.
+func (h *Host) CompileFiles(ctx context.Context, sources []Source, options ...CompileOption) (*Program, error) {
+	var config compileConfig
+	for _, option := range options {
+		option(&config)
+	}
+	if err := checkNames(sources); err != nil {
+		return nil, err
+	}
+	ctx, leave, err := h.life.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	built, err := h.build(ctx, copySources(sources), config)
+	if err != nil {
+		return nil, err
+	}
+	return h.newProgram(built)
+}
+
+// copySources leaves the caller free to reuse its buffers: the artifact and the diagnostics keep the text.
+func copySources(sources []Source) []Source {
+	copies := make([]Source, len(sources))
+	for i, source := range sources {
+		copies[i] = Source{Name: source.Name, Text: bytes.Clone(source.Text)}
+	}
+	return copies
+}
+
+func (c compileConfig) shape() artifact.Shape {
+	if c.portable {
+		return artifact.Portable
+	}
+	return toolchain.DefaultShape()
+}
+
+func (h *Host) build(ctx context.Context, sources []Source, config compileConfig) (*artifact.Artifact, error) {
+	options := codegen.Options{Trace: config.trace}
+	key, err := h.buildKey(sources, options)
+	if err != nil {
+		return nil, err
+	}
+	if cached, found := h.toolchain.Cached(key, config.shape()); found {
+		return cached, nil
+	}
+	proof, err := guarded(ctx, func() (*verifier.Proof, error) { return h.translate(sources, options) })
+	if err != nil {
+		return nil, err
+	}
+	return h.toolchain.Build(ctx, proof, toolchain.Request{Sources: sources, Shape: config.shape(), Key: key})
+}
+
+// buildKey covers all that the compiler is given, so that a script found under it need not even be parsed.
+func (h *Host) buildKey(sources []Source, options codegen.Options) ([]byte, error) {
+	hash := sha256.New()
+	err := json.NewEncoder(hash).Encode([]any{h.offer(), options})
+	for _, source := range sources {
+		fmt.Fprintf(hash, "%q %d\n", source.Name, len(source.Text))
+		hash.Write(source.Text)
+	}
+	return hash.Sum(nil), err
+}
+
+func (h *Host) translate(sources []Source, options codegen.Options) (*verifier.Proof, error) {
+	checked, diagnostics := h.typecheck(sources)
+	if err := diagnostics.Err(); err != nil {
+		return nil, err
+	}
+	generated, err := codegen.Generate(checked.Program, checked.Manifest, options)
+	if err != nil {
+		return nil, err
+	}
+	proof, err := h.toolchain.Verify(generated, checked.Manifest)
+	if err != nil {
+		return nil, newTranslationError(generated, err)
+	}
+	return proof, nil
+}
+
+// TranslationError says that the verifier refused the Go that the compiler made of a script.
+type TranslationError struct {
+	// Go is the refused source.
+	Go    []byte
+	Cause error
+}
+
+func (e *TranslationError) Error() string {
+	return fmt.Sprintf("the verifier refused the Go that was generated for this script: %v", e.Cause)
+}
+
+// Unwrap gives the verifier's refusal.
+func (e *TranslationError) Unwrap() error { return e.Cause }
+
+func newTranslationError(generated []byte, cause error) error {
+	status := StatusInternal
+	if refusal, ok := errors.AsType[*verifier.Error](cause); ok {
+		switch refusal.Rule {
+		case verifier.RuleGo: // it would not compile, which no script should be able to cause
+		case verifier.RuleSize:
+			status = StatusRejected
+		default:
+			status = StatusUnverified
+		}
+	}
+	return withStatus(status, &TranslationError{Go: generated, Cause: cause})
+}

@@ -1,0 +1,25 @@
+package effc
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/effc/effc/effects"
+)
+
+// Describe gives the allowed effects as documented declarations, for whoever writes the scripts. A word keeps only
+// the operations whose name or documentation has it, in any case; if there are none, the text is empty.
+func (h *Host) Describe(word string) string {
+	var declarations []string
+	for _, signature := range slices.Concat(h.signatures, []Signature{effects.Console()}) {
+		shown := signature.Filter(func(op effects.Operation) bool {
+			name := effects.Qualify(signature.Name, op.Name)
+			text := strings.ToLower(name + "\n" + op.Doc + "\n" + signature.Doc)
+			return h.policy.Allows(name) && strings.Contains(text, strings.ToLower(word))
+		})
+		if len(shown.Operations) > 0 {
+			declarations = append(declarations, shown.Declaration())
+		}
+	}
+	return strings.Join(declarations, "\n")
+}

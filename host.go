@@ -1,0 +1,139 @@
+package effc
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/toolchain"
+	"github.com/effc/effc/internal/userdir"
+)
+
+// Host compiles and runs scripts against one set of handlers and one contract. It is safe for concurrent use.
+type Host struct {
+	handlers   []Handler
+	signatures []effects.Signature
+	policy     effects.Policy
+
+	cacheDir, stateDir string
+	toolchain          *toolchain.Toolchain
+	life               *lifetime
+}
+
+// NewHost checks the handlers and the contract. It builds nothing, and needs no Go until a script is compiled.
+func NewHost(options ...HostOption) (*Host, error) {
+	config := hostConfig{providers: map[string]Provider{}}
+	for _, option := range options {
+		option.configureHost(&config)
+	}
+	h := &Host{life: newLifetime()}
+	if err := h.configure(config); err != nil {
+		return nil, withStatus(StatusInvalid, errors.Join(err, h.Close()))
+	}
+	return h, nil
+}
+
+func (h *Host) configure(config hostConfig) (err error) {
+	if h.cacheDir, err = directory(config.cacheDir, userdir.Cache); err != nil {
+		return err
+	}
+	if h.stateDir, err = directory(config.stateDir, userdir.State); err != nil {
+		return err
+	}
+	if err := h.gatherHandlers(config); err != nil {
+		return err
+	}
+	if h.policy, err = config.policy(h.signatures, effects.AllowAll(h.signatures...)); err != nil {
+		return err
+	}
+	h.toolchain = toolchain.New(toolchain.Options{
+		Module: guestSource, CacheDir: h.cacheDir, StateDir: h.stateDir, Progress: config.progress,
+	})
+	return nil
+}
+
+func directory(chosen string, fallback func() (string, error)) (string, error) {
+	if chosen == "" {
+		return fallback()
+	}
+	return filepath.Abs(chosen)
+}
+
+func (h *Host) gatherHandlers(config hostConfig) error {
+	for _, handler := range config.handlers {
+		if err := h.add(handler); err != nil {
+			return err
+		}
+	}
+	if config.contract == nil {
+		return nil
+	}
+	protected := []string{h.cacheDir, h.stateDir}
+	if dir, err := userdir.Config(); err == nil {
+		protected = append(protected, dir)
+	}
+	return config.contract.Provide(config.providers, protected, func(handler Handler) error {
+		if closer, ok := handler.(io.Closer); ok {
+			h.life.own(closer)
+		}
+		return h.add(handler)
+	})
+}
+
+func (h *Host) add(handler Handler) error {
+	signature, err := signatureOf(handler)
+	if err != nil {
+		return err
+	}
+	if h.provides(signature.Name) {
+		return fmt.Errorf("the effect %q has two handlers", signature.Name)
+	}
+	h.handlers, h.signatures = append(h.handlers, handler), append(h.signatures, signature)
+	return nil
+}
+
+func (h *Host) provides(effect string) bool {
+	return slices.ContainsFunc(h.signatures, func(s effects.Signature) bool { return s.Name == effect })
+}
+
+// signatureOf refuses a handler that scripts could not use.
+func signatureOf(handler Handler) (effects.Signature, error) {
+	if handler == nil {
+		return effects.Signature{}, errors.New("a handler is nil")
+	}
+	signature := handler.Signature()
+	if made, ok := handler.(*goEffect); ok && made.fault != nil {
+		return signature, made.fault
+	}
+	if signature.Name == effects.Console().Name {
+		return signature, errors.New("the effect console is built in; effc.WithOutput receives what a script prints")
+	}
+	return signature, signature.Validate()
+}
+
+// policy is what the grant allows. Whatever it is silent on comes from base.
+func (g grant) policy(signatures []effects.Signature, base effects.Policy) (policy effects.Policy, err error) {
+	policy = base
+	if g.restricted {
+		if g.contract == nil {
+			return policy, errors.New("the contract is nil")
+		}
+		if policy, err = g.contract.Policy(signatures, base.Budget); err != nil {
+			return policy, err
+		}
+	}
+	for _, change := range g.limits {
+		change(&policy.Budget)
+	}
+	return policy, policy.Budget.Validate()
+}
+
+// Allowed lists the operations that scripts may perform, as sorted "effect.operation" names.
+func (h *Host) Allowed() []string { return h.policy.Allowed() }
+
+// Close stops the runs in progress, waits for their processes to go, and closes the host's programs and the handlers
+// that its contract made.
+func (h *Host) Close() error { return h.life.end() }

@@ -1,0 +1,75 @@
+package effc
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+)
+
+// lifetime ties work and resources to a Host, so that Close leaves nothing behind.
+type lifetime struct {
+	alive  context.Context
+	cancel context.CancelFunc
+	busy   sync.WaitGroup
+
+	mutex sync.Mutex
+	owned map[*resource]bool
+}
+
+// resource gives a closer an identity, since its own type may not be comparable.
+type resource struct{ io.Closer }
+
+func newLifetime() *lifetime {
+	l := &lifetime{owned: map[*resource]bool{}}
+	l.alive, l.cancel = context.WithCancel(context.Background())
+	return l
+}
+
+// enter begins a piece of work, whose context ends with the host. The caller must call leave.
+func (l *lifetime) enter(parent context.Context) (ctx context.Context, leave func(), err error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.alive.Err() != nil {
+		return nil, nil, ErrClosed
+	}
+	l.busy.Add(1)
+	ctx, cancel := context.WithCancelCause(parent)
+	stop := context.AfterFunc(l.alive, func() { cancel(ErrClosed) })
+	return ctx, func() { stop(); cancel(nil); l.busy.Done() }, nil
+}
+
+// own has the closer closed when the host is, unless release is called first. It is for work that has entered.
+func (l *lifetime) own(closer io.Closer) (release func() error) {
+	held := &resource{closer}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.owned[held] = true
+	return func() error {
+		l.mutex.Lock()
+		defer l.mutex.Unlock()
+		return l.close(held)
+	}
+}
+
+func (l *lifetime) close(held *resource) error {
+	if !l.owned[held] {
+		return nil
+	}
+	delete(l.owned, held)
+	return held.Close()
+}
+
+func (l *lifetime) end() (err error) {
+	l.mutex.Lock()
+	l.cancel()
+	l.mutex.Unlock()
+	l.busy.Wait()
+
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	for held := range l.owned {
+		err = errors.Join(err, l.close(held))
+	}
+	return err
+}

@@ -1,0 +1,5 @@
+handlers:
+  fs: {fs: {mounts: {/data: {path: ./data}}}}
+allow:
+  fs.list: {}
+  fs.read: {}
