@@ -8,8 +8,32 @@ func Elements(iterable Value) *List {
 		return c
 	case *Set:
 		return &newSetWalk(c).list
+	case *Map:
+		return &newSetWalk(MapEntries(c)).list
 	}
 	return nil
+}
+
+// KnownSize is the number of elements of a collection, array or range, and 0 for any other Iterable.
+func KnownSize(iterable Value) int64 {
+	switch c := iterable.Ref.(type) {
+	case *List:
+		return ListSize(c)
+	case *Set:
+		return SetSize(c)
+	}
+	return 0
+}
+
+// OrderingOf is the ordering of a heap or a sorted set. It is null for the natural order, and for other collections.
+func OrderingOf(collection Value) Value {
+	if l, ok := collection.Ref.(*List); ok && IsHeap(l) {
+		return l.extra.ordering
+	}
+	if s, ok := collection.Ref.(*Set); ok && IsSortedSet(s) {
+		return s.table.tree.ordering
+	}
+	return Value{}
 }
 
 // nativeList is a Collection that is no Set. A script may declare a class of its own to be one, which fails here.

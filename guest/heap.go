@@ -10,6 +10,9 @@ func NewHeap(ordering Value) *List {
 // IsHeap reports whether l is a PriorityQueue.
 func IsHeap(l *List) bool { return l.flavor == heapFlavor }
 
+// IsQueue reports whether l is a PriorityQueue or an ArrayDeque.
+func IsQueue(l *List) bool { return IsHeap(l) || IsDeque(l) }
+
 // heapBefore reports whether a must leave the heap before b. It is false once a signal is set.
 func (l *List) heapBefore(a, b Value) bool {
 	stamp := l.stamp
@@ -83,17 +86,16 @@ func (l *List) heapify() {
 	}
 }
 
-// NewHeapOf makes a PriorityQueue of the given elements, in natural order.
-func NewHeapOf(elements *List) *List {
-	heap := NewHeap(Value{})
+// NewHeapOf makes a PriorityQueue of the given elements.
+func NewHeapOf(elements *List, ordering Value) *List {
+	heap := NewHeap(ordering)
 	ListAddAll(heap, elements)
 	heap.heapify()
 	return heap
 }
 
 // QueuePoll removes and returns the head of a PriorityQueue or an ArrayDeque, or null if it is empty.
-func QueuePoll(queue Value) Value {
-	l := queue.Ref.(*List)
+func QueuePoll(l *List) Value {
 	switch {
 	case ListSize(l) == 0:
 		return Value{}

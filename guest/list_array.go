@@ -38,9 +38,6 @@ func BecomeList(fresh *List) *List { return fresh.become(plainFlavor) }
 // BecomeLiteral turns a fresh array into the result of listOf.
 func BecomeLiteral(fresh *List) *List { return fresh.become(literalFlavor) }
 
-// BecomeDeque turns a fresh list into an ArrayDeque.
-func BecomeDeque(fresh *List) *List { return fresh.become(dequeFlavor) }
-
 // BecomeArray turns a fresh list into an array.
 func BecomeArray(fresh *List) *List { return fresh.become(arrayFlavor) }
 

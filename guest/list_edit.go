@@ -251,32 +251,6 @@ func ListIndexOf(l *List, element Value) int64 {
 	return -1
 }
 
-// ListSumInts adds up Ints.
-func ListSumInts(l *List) int64 {
-	var sum int64
-	for _, v := range l.each {
-		n := v.Int()
-		if (sum+n < sum) != (n < 0) {
-			Overflow()
-		}
-		sum += n
-	}
-	return sum
-}
-
-// ListSumDoubles adds up Ints or Doubles, as Doubles.
-func ListSumDoubles(l *List) float64 {
-	var sum float64
-	for _, v := range l.each {
-		if storageFor(v) == intStorage {
-			sum += float64(v.Bits)
-		} else {
-			sum += v.Double()
-		}
-	}
-	return sum
-}
-
 // BufferAppend adds to a list under construction that had the given length when this run of the caller last saw it.
 // If another resumption has appended since, the shared prefix is copied first. Nothing else ever changes a buffer.
 func BufferAppend(buffer *List, length int64, v Value) *List {

@@ -1,12 +1,16 @@
 package guest
 
 // Map is a map that keeps its keys in the order of insertion, or sorted.
-type Map struct{ table keyTable }
+type Map struct {
+	table *keyTable
+	// fallback is the library's source of values for absent keys, or null.
+	fallback Value
+}
 
 // NewMap makes an empty map.
 func NewMap() *Map {
 	Pay(2 * collectionCost)
-	return &Map{keyTable{valued: true}}
+	return &Map{table: &keyTable{valued: true}}
 }
 
 // NewSortedMap makes an empty TreeMap. A null ordering is the natural one.
@@ -22,6 +26,15 @@ func NewAccessOrderMap() *Map {
 	m.table.accessOrder = true
 	return m
 }
+
+// MapWithDefault is a live view of a map that carries a fallback.
+func MapWithDefault(m *Map, fallback Value) *Map {
+	Spend()
+	return &Map{m.table, fallback}
+}
+
+// MapDefault is the fallback that MapWithDefault gave a map, or null.
+func MapDefault(m *Map) Value { return m.fallback }
 
 // IsSortedMap reports whether m is a TreeMap.
 func IsSortedMap(m *Map) bool { return m.table.tree != nil }
@@ -59,7 +72,7 @@ func MapRequire(m *Map, key Value) Value {
 
 // MapPut sets the value of a key, and returns the value that it had, or null.
 func MapPut(m *Map, key, value Value) Value {
-	t := &m.table
+	t := m.table
 	place := t.find(key)
 	if place.slot == 0 {
 		if !Signalled() {
@@ -145,7 +158,7 @@ func MapOfCounts(keys *List) *Map {
 
 func (m *Map) view(part tablePart) *Set {
 	Spend()
-	return &Set{&m.table, part}
+	return &Set{m.table, part}
 }
 
 // MapKeys is a live view of the keys.

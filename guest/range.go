@@ -77,7 +77,7 @@ func RangeReversed(r *List) *List {
 	return newRange(progressionFlavor, p.storage, p.last, p.first, -p.step)
 }
 
-// RangeContains reports whether an Int, or the code of a Char, is an element.
+// RangeContains reports whether an Int is an element.
 func RangeContains(r *List, n int64) bool {
 	p := progressionOf(r)
 	distance, stride, ahead := p.distance(n)
@@ -85,11 +85,40 @@ func RangeContains(r *List, n int64) bool {
 	return p.count > 0 && ahead && distance <= span && distance%stride == 0
 }
 
-// RangeFirst is the Int, or the code of the Char, that a range starts at.
+// RangeFirst is the Int that a range starts at.
 func RangeFirst(r *List) int64 { return progressionOf(r).first }
 
-// RangeLast is the Int, or the code of the Char, that a range ends at.
+// RangeLast is the Int that a range ends at.
 func RangeLast(r *List) int64 { return progressionOf(r).last }
+
+// CharRangeFirst is the Char that a range starts at.
+func CharRangeFirst(r *List) rune { return rune(RangeFirst(r)) }
+
+// CharRangeLast is the Char that a range ends at.
+func CharRangeLast(r *List) rune { return rune(RangeLast(r)) }
+
+// CharRangeContains reports whether a Char is an element.
+func CharRangeContains(r *List, c rune) bool { return RangeContains(r, int64(c)) }
+
+// RangeStart is the Int or the Char that a range starts at.
+func RangeStart(r *List) Value { return progressionOf(r).value(RangeFirst(r)) }
+
+// RangeEnd is the Int or the Char that a range ends at.
+func RangeEnd(r *List) Value { return progressionOf(r).value(RangeLast(r)) }
+
+// RangeIsEmpty reports whether a range has no elements.
+func RangeIsEmpty(r *List) bool { return progressionOf(r).count == 0 }
+
+// IsAtMost orders the ends and members of a range. Doubles compare as numbers, so NaN lies in no range.
+func IsAtMost(a, b Value) bool {
+	if storageFor(a) == doubleStorage && storageFor(b) == doubleStorage {
+		return a.Double() <= b.Double()
+	}
+	return Compare(a, b) <= 0
+}
+
+// IsRange reports whether l is an IntRange or a CharRange.
+func IsRange(l *List) bool { return l.flavor == rangeFlavor }
 
 // RangeStride is the signed step of a range.
 func RangeStride(r *List) int64 { return progressionOf(r).step }
@@ -105,10 +134,10 @@ func IsCharProgression(l *List) bool {
 }
 
 // IsIntRange reports whether l is an IntRange.
-func IsIntRange(l *List) bool { return l.flavor == rangeFlavor && IsIntProgression(l) }
+func IsIntRange(l *List) bool { return IsRange(l) && IsIntProgression(l) }
 
 // IsCharRange reports whether l is a CharRange.
-func IsCharRange(l *List) bool { return l.flavor == rangeFlavor && IsCharProgression(l) }
+func IsCharRange(l *List) bool { return IsRange(l) && IsCharProgression(l) }
 
 func equalRanges(a, b *List) bool {
 	p, q := progressionOf(a), progressionOf(b)
