@@ -24,9 +24,9 @@ const (
 type image struct{ file *os.File }
 
 func newImage(binary []byte) (*image, error) {
-	file, err := memoryFile(processName, unix.MFD_EXEC)
+	file, err := memoryFile(wire.ProcessName, unix.MFD_EXEC)
 	if errors.Is(err, unix.EINVAL) { // before Linux 6.3, every memory file may be executed
-		file, err = memoryFile(processName, 0)
+		file, err = memoryFile(wire.ProcessName, 0)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w (the setting vm.memfd_noexec must be below 2)", err)

@@ -18,8 +18,8 @@ import (
 // link is the part of a launch that differs between the two shapes.
 type link interface {
 	// prepare comes before the process. It is given go-plugin's variables and the private directory that it made,
-	// and returns the guest's environment and, if it inherits one, its end of the channel.
-	prepare(variables []string, directory string) (environment []string, channel *os.File, err error)
+	// and returns the guest's environment and, if it inherits them, its ends of the channel.
+	prepare(variables []string, directory string) (environment []string, channel []*os.File, err error)
 	// started comes before the handshake.
 	started()
 	// connect follows the handshake, which named the address. The connection has carried the start frame.

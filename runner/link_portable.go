@@ -22,7 +22,7 @@ type portableLink struct {
 	socket    net.Conn
 }
 
-func (l *portableLink) prepare(variables []string, directory string) ([]string, *os.File, error) {
+func (l *portableLink) prepare(variables []string, directory string) ([]string, []*os.File, error) {
 	l.directory = directory
 	return variables, nil, nil
 }

@@ -12,9 +12,6 @@ import (
 	"github.com/effc/effc/guest/wire"
 )
 
-// processName is the guest's name in a list of processes.
-const processName = "effc-script"
-
 // maxHandshake bounds what is read of a guest's standard output.
 const maxHandshake = 4 << 10
 
@@ -57,11 +54,11 @@ func (p *process) Start(context.Context) error {
 
 func (p *process) spawn() error {
 	environment, channel, err := p.link.prepare(p.variables, p.directory)
+	var stdout, stderr *os.File
+	defer func() { closeFiles(append(channel, stdout, stderr)...) }()
 	if err != nil {
 		return err
 	}
-	var stdout, stderr *os.File
-	defer func() { closeFiles(channel, stdout, stderr) }()
 	if p.spool, err = newSpool(); err != nil {
 		return err
 	}
@@ -72,9 +69,9 @@ func (p *process) spawn() error {
 		return err
 	}
 	// With more than one processor, Go would start threads that a script has no use for.
-	command := &exec.Cmd{Args: []string{processName}, Env: append(environment, "GOMAXPROCS=1"), Stdout: stdout, Stderr: stderr}
+	command := &exec.Cmd{Args: []string{wire.ProcessName}, Env: append(environment, "GOMAXPROCS=1"), Stdout: stdout, Stderr: stderr}
 	if p.spool != nil {
-		command.ExtraFiles = []*os.File{p.spool, channel} // wire.SpoolFile and wire.ChannelFile
+		command.ExtraFiles = append([]*os.File{p.spool}, channel...) // in the order of package wire
 	}
 	if err := p.executable.start(command); err != nil {
 		return err
@@ -92,7 +89,7 @@ func (p *process) release() {
 	closeFiles(p.stdout, p.stderr, p.spool)
 }
 
-// closeFiles passes over nil. Nothing is lost if closing a pipe, a socket or a memory file fails.
+// closeFiles passes over nil. Nothing is lost if closing a pipe or a memory file fails.
 func closeFiles(files ...*os.File) {
 	for _, file := range files {
 		_ = file.Close()
@@ -132,7 +129,7 @@ func (p *process) HostToPlugin(string, string) (network, address string, err err
 
 func (p *process) Stdout() io.ReadCloser { return io.NopCloser(io.LimitReader(p.stdout, maxHandshake)) }
 func (p *process) Stderr() io.ReadCloser { return p.stderr }
-func (p *process) Name() string          { return processName }
+func (p *process) Name() string          { return wire.ProcessName }
 func (p *process) ID() string            { return strconv.Itoa(p.command.Process.Pid) }
 
 func (p *process) Diagnose(context.Context) string { return "" }

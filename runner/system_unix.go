@@ -13,13 +13,14 @@ import (
 // maxSocketParent leaves room for go-plugin's two random names in the 104 bytes of a socket's path.
 const maxSocketParent = 60
 
-// socketParent is where go-plugin makes a guest's private directory.
+// socketParent is where go-plugin makes a guest's private directory. On a disk that takes a tenth of a start.
 func socketParent() string {
-	directory := os.TempDir()
-	if len(directory) > maxSocketParent || !filepath.IsAbs(directory) || unix.Access(directory, unix.W_OK) != nil {
-		return "/tmp"
+	for _, directory := range []string{os.Getenv("TMPDIR"), "/dev/shm"} {
+		if len(directory) <= maxSocketParent && filepath.IsAbs(directory) && unix.Access(directory, unix.W_OK) == nil {
+			return directory
+		}
 	}
-	return directory
+	return "/tmp"
 }
 
 // mayDial accepts only a socket in the guest's private directory.
@@ -31,14 +32,14 @@ func mayDial(network, address, directory string) bool {
 	return err == nil && info.Mode().Type() == os.ModeSocket
 }
 
-// socketPair's ends block, which spares each call a trip through Go's poller.
-func socketPair() (host, guest *os.File, err error) {
-	// Not every system can make a socket close-on-exec in one step, so no process may start in between.
+// blockingPipe stays out of Go's poller, which would cost each call a switch of threads.
+func blockingPipe() (reader, writer *os.File, err error) {
+	// Not every system can make a pipe close-on-exec in one step, so no process may start in between.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, os.NewSyscallError("socketpair", err)
+	var ends [2]int
+	if err := syscall.Pipe(ends[:]); err != nil {
+		return nil, nil, os.NewSyscallError("pipe", err)
 	}
 	syscall.CloseOnExec(ends[0])
 	syscall.CloseOnExec(ends[1])

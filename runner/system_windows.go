@@ -15,7 +15,7 @@ func mayDial(network, address, _ string) bool {
 	return network == "tcp" && err == nil && parsed.Addr().IsLoopback()
 }
 
-func socketPair() (host, guest *os.File, err error) {
+func blockingPipe() (reader, writer *os.File, err error) {
 	return nil, nil, errors.New("a lean script cannot run on Windows; build it with --portable")
 }
 

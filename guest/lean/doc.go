@@ -1,3 +1,3 @@
 // Package lean links a script into a plugin that holds no network or RPC code. It prints go-plugin's handshake and
-// speaks frames over an inherited socket. Importing it confines the process. It works on Linux and macOS.
+// speaks frames over inherited pipes. Importing it confines the process. It works on Linux and macOS.
 package lean

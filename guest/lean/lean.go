@@ -18,15 +18,20 @@ func init() {
 		_, _ = io.WriteString(file(syscall.Stderr), "This is a compiled script. Start it with effc run.\n")
 		syscall.Exit(1)
 	}
-	confine.CloseFrom(wire.ChannelFile + 1)
+	confine.CloseFrom(wire.ToHostFile + 1)
 	if _, err := io.WriteString(file(syscall.Stdout), wire.LeanHandshake); err != nil {
 		syscall.Exit(1)
 	}
-	guest.Attach(file(wire.ChannelFile), spool)
+	guest.Attach(channel{file(wire.FromHostFile), file(wire.ToHostFile)}, spool)
 }
 
 // Main runs the script and exits.
 func Main(program *guest.Program) { guest.Serve(program) }
+
+type channel struct {
+	io.Reader
+	io.Writer
+}
 
 // file stands in for os.File, whose package would be linked and initialised for every script.
 type file int

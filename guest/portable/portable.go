@@ -20,9 +20,13 @@ import (
 // patience is how long a guest waits for a host that has started it to connect.
 const patience = time.Minute
 
+// staticData is mostly one untouched buffer of Go's cryptography, which go-plugin links.
+const staticData = 40 << 20
+
 // Listening and accepting need system calls that a script may not make, and the script's initialisers run right
 // after this. So the connection is made here.
 func init() {
+	confine.StaticData = staticData
 	confine.CloseInherited(wire.SpoolFile + 1)
 	connections := make(chan connection)
 	go func() {

@@ -10,12 +10,16 @@ const (
 	LeanHandshake = "1|1|unix|inherited|netrpc\n"
 )
 
+// ProcessName is a guest's name in a list of processes.
+const ProcessName = "effc-script"
+
 // The files that a guest inherits on Unix.
 const (
 	// SpoolFile holds a Spool.
 	SpoolFile = 3
-	// ChannelFile is the socket that carries a lean guest's frames.
-	ChannelFile = 4
+	// FromHostFile and ToHostFile are the pipes that carry a lean guest's frames.
+	FromHostFile = 4
+	ToHostFile   = 5
 )
 
 // How a host reaches a portable guest: it dispenses PluginName over net/rpc, and calls ConnectMethod with a Connect.

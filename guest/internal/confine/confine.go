@@ -26,6 +26,9 @@ const (
 	hardMargin = 64 << 20
 )
 
+// StaticData is the address space that the link shape's own variables take. The kernel counts it, used or not.
+var StaticData int64
+
 // Enter sets the limits that stand behind a run's memory and stack budgets, and then gives up every system call
 // that the platform lets it. It must be called from an init function, where Go stays on one thread.
 func Enter(memory, stack int64) error {
@@ -33,7 +36,7 @@ func Enter(memory, stack int64) error {
 	setGCPercent(gcPercent)
 	setMemoryLimit(memory + memory/2 + softMargin)
 	setMaxStack(int(stack))
-	if err := limitResources(uint64(2*memory + hardMargin)); err != nil {
+	if err := limitResources(uint64(2*memory + hardMargin + StaticData)); err != nil {
 		return err
 	}
 	return filterSystemCalls()

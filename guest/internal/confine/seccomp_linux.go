@@ -5,6 +5,8 @@ package confine
 import (
 	"syscall"
 	"unsafe"
+
+	"github.com/effc/effc/guest/wire"
 )
 
 // allowed lists the system calls that Go's runtime needs, whatever their arguments. None of them names a file, an
@@ -59,7 +61,9 @@ func (f filter) judge(call, argument uint32, test uint16, operand, yes, no uint3
 }
 
 func allowList(self uint32) filter {
-	f := make(filter, 0, 64)
+	// A filter that looks at an argument first spares each start the kernel's trial of every call number, which takes
+	// longer than a script's calls gain by it.
+	f := make(filter, 0, 64).load(offsetArgs)
 	f = f.load(offsetArch).skip(syscall.BPF_JEQ, auditArch, 1, 0).give(verdictKill).load(offsetNumber)
 	for i, call := range allowed {
 		f = f.skip(syscall.BPF_JEQ, call, len(allowed)-1-i, (i+1)/len(allowed))
@@ -74,6 +78,9 @@ func allowList(self uint32) filter {
 }
 
 func filterSystemCalls() error {
+	// Started from memory, the process would be listed by the number of a file.
+	name := []byte(wire.ProcessName + "\x00")
+	_, _, _ = syscall.RawSyscall(syscall.SYS_PRCTL, syscall.PR_SET_NAME, uintptr(unsafe.Pointer(&name[0])), 0)
 	if _, _, errno := syscall.RawSyscall6(syscall.SYS_PRCTL, setNoNewPrivs, 1, 0, 0, 0, 0); errno != 0 {
 		return stepError{"no_new_privs", errno}
 	}

@@ -17,7 +17,7 @@ func main() {
 	if len(handshake) > 0 {
 		os.Stdout.Write(append(handshake[:len(handshake):len(handshake)], '\n'))
 	}
-	channel := os.NewFile(wire.ChannelFile, "channel")
+	channel := os.NewFile(wire.ToHostFile, "channel")
 	channel.Write(frames)
 	time.Sleep(time.Minute)
 	channel.Close()
