@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -22,7 +23,9 @@ const (
 )
 
 // Packages lists what a script may import: the runtime, then the libraries that are linked only when used.
-func Packages() []string { return []string{GuestPath, GuestPath + "/regex"} }
+func Packages() []string {
+	return []string{GuestPath, GuestPath + "/decimal", GuestPath + "/digest", GuestPath + "/elementary", GuestPath + "/regex"}
+}
 
 // api gives the outline of each package that a script may import.
 //
@@ -170,7 +173,9 @@ func (a api) parse(files *token.FileSet, importPath string, selected map[string]
 func hidePrivateStruct(node ast.Node) bool {
 	structure, ok := node.(*ast.StructType)
 	if ok && slices.ContainsFunc(structure.Fields.List, isPrivate) {
-		structure.Fields.List = []*ast.Field{{Names: []*ast.Ident{ast.NewIdent("private")}, Type: ast.NewIdent("any")}}
+		// Each gets a name of its own, or one could be converted to another.
+		name := ast.NewIdent("private" + strconv.Itoa(int(structure.Pos())))
+		structure.Fields.List = []*ast.Field{{Names: []*ast.Ident{name}, Type: ast.NewIdent("any")}}
 	}
 	return !ok
 }

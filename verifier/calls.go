@@ -46,7 +46,7 @@ func (f *function) checkCall(call *ssa.CallCommon) *Error {
 	callee := f.guestCallee(call)
 	switch {
 	case f.startup && !makesConstant(coreName(callee)):
-		return refusal(RuleStartup, "Program and package variables run before the meter, and may call only what makes constants")
+		return refusal(RuleStartup, "Program and package variables run before the script starts, and may call only what makes constants")
 	case callee != nil:
 		return f.checkGuestCall(coreName(callee), call.Args)
 	case isDynamic(call):
@@ -82,11 +82,11 @@ func (f *function) checkScriptFunction(fn *ssa.Function) *Error {
 
 func (f *function) checkGuestCall(name string, args []ssa.Value) *Error {
 	switch name {
-	case "Serve":
+	case "Attach", "Serve", "Exhaust":
 		return refusal(RuleAPI, "guest.%s belongs to the process, not to the script", name)
 	case "Literal":
 		if !f.startup {
-			return refusal(RuleStartup, "guest.Literal pays no fuel, and may be called only by Program and package variables")
+			return refusal(RuleStartup, "guest.Literal makes constants, and may be called only by Program and package variables")
 		}
 	case "Write":
 		return f.checkGranted(effects.ConsoleWrite)

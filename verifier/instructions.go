@@ -8,15 +8,15 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// maxTableBytes bounds a slice literal in the code that runs once, at startup.
-const maxTableBytes = 16 << 20
+// maxStaticBytes bounds the package's variables and all that startup allocates, which the linker may lay out in full.
+const maxStaticBytes = 64 << 20
 
 // function is one function under judgement.
 type function struct {
 	*script
 	typeRules
 	ssa *ssa.Function
-	// startup is set for Program and the package's initialiser, which run before the meter is set.
+	// startup is set for Program and the package's initialiser, which run once, before the runtime is ready for the script.
 	startup  bool
 	operands []*ssa.Value
 }
@@ -57,10 +57,20 @@ func (s *script) checkGlobals(rules typeRules) error {
 	scope := s.pkg.Scope()
 	for _, name := range scope.Names() {
 		if global, ok := scope.Lookup(name).(*types.Var); ok {
-			if refused := rules.checkVariable(global.Type(), maxValueBytes); refused != nil {
+			if refused := s.checkStatic(rules, global.Type(), maxValueBytes); refused != nil {
 				return s.locate(global.Pos(), refused)
 			}
 		}
+	}
+	return nil
+}
+
+func (s *script) checkStatic(rules typeRules, t types.Type, limit int64) *Error {
+	if refused := rules.checkVariable(t, limit); refused != nil {
+		return refused
+	}
+	if s.staticBytes += rules.size(t); s.staticBytes > maxStaticBytes {
+		return refusal(RuleSize, "the package's variables and tables have more than %d bytes in all", maxStaticBytes)
 	}
 	return nil
 }
@@ -123,6 +133,8 @@ func (f *function) checkOperation(instruction ssa.Instruction) *Error {
 			return refusal(RuleComparison, "an interface may hold a pointer, a scalar or an empty struct, but not %s", typeName(t))
 		}
 		return nil
+	case *ssa.Panic:
+		return checkBuiltin("panic")
 	case *ssa.MakeSlice:
 		return refusal(RuleAllocation, "an allocation of variable size is not allowed")
 	case *ssa.MakeClosure:
@@ -132,10 +144,13 @@ func (f *function) checkOperation(instruction ssa.Instruction) *Error {
 }
 
 func (f *function) checkAllocation(t types.Type) *Error {
-	if _, isLiteral := t.(*types.Array); isLiteral && f.startup {
-		return f.checkVariable(t, maxTableBytes)
+	if !f.startup {
+		return f.checkVariable(t, maxValueBytes)
 	}
-	return f.checkVariable(t, maxValueBytes)
+	if _, isTable := t.(*types.Array); isTable {
+		return f.checkStatic(f.typeRules, t, maxStaticBytes)
+	}
+	return f.checkStatic(f.typeRules, t, maxValueBytes)
 }
 
 func checkOperator(op *ssa.BinOp) *Error {

@@ -15,6 +15,7 @@ const (
 	maxStatements = 100_000 // in one function
 	maxCases      = 10_000  // in one switch
 	maxMethods    = 4096    // of one type
+	maxRequired   = 64      // methods of one interface
 )
 
 func (s *script) checkSyntax() error {

@@ -52,8 +52,8 @@ func (w *syntaxWalk) checkTypeLiteral(literal ast.Node) *Error {
 		if slices.ContainsFunc(literal.Methods.List, isEmbedded) {
 			return refusal(RuleDeclaration, "an interface may list only methods")
 		}
-		if literal.Methods.NumFields() > maxMethods {
-			return refusal(RuleSize, "an interface has more than %d methods", maxMethods)
+		if literal.Methods.NumFields() > maxRequired {
+			return refusal(RuleSize, "an interface has more than %d methods", maxRequired)
 		}
 	case *ast.FuncType:
 		if literal.Params.NumFields()+literal.Results.NumFields() > maxParameters {

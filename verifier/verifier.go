@@ -96,6 +96,8 @@ type script struct {
 
 	pkg  *types.Package
 	info *types.Info
+	// staticBytes sums the variables and tables that exist before the script starts.
+	staticBytes int64
 }
 
 func (s *script) prove(source []byte, guest api) (err error) {
