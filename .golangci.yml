@@ -39,6 +39,10 @@ linters:
       require-specific: true
   exclusions:
     generated: lax
+    rules:
+      - path: example_test\.go # quoted in the documentation
+        source: defer host\.Close\(\)
+        linters: [errcheck]
 
 formatters:
   enable:

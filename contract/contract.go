@@ -19,7 +19,7 @@ const MaxSize = 4 << 20
 type Contract struct {
 	file       string
 	handlers   []handlerEntry
-	rules      []ruleEntry
+	patterns   []node // the keys of `allow`
 	autoImport bool
 	limits     []limit
 }

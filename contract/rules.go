@@ -12,12 +12,6 @@ import (
 
 const everyOperation = "*"
 
-// ruleEntry is one member of `allow`.
-type ruleEntry struct {
-	pattern node
-	rule    effects.Rule
-}
-
 var ruleKeys = vocabulary{
 	what: "rule key",
 	reserved: []string{
@@ -31,22 +25,21 @@ func (c *Contract) readRules(allow node) error {
 		return allow.expected("a mapping of operations to rules").hint("write allow: {fs.read: {}, mail.*: {}}")
 	}
 	return allow.eachMember(func(pattern, value node) error {
-		rule, err := readRule(value)
-		c.rules = append(c.rules, ruleEntry{pattern, rule})
-		return err
+		c.patterns = append(c.patterns, pattern)
+		return checkRules(value)
 	})
 }
 
-func readRule(value node) (effects.Rule, error) {
+func checkRules(value node) error {
 	// Of a list of rules the first that matches applies, and a rule without a condition matches every call.
 	if value.Kind == yaml.SequenceNode && len(value.Content) > 0 {
 		var faults []error
 		for i := range value.Content {
 			faults = append(faults, checkRule(value.child(i)))
 		}
-		return effects.Rule{}, errors.Join(faults...)
+		return errors.Join(faults...)
 	}
-	return effects.Rule{}, checkRule(value)
+	return checkRule(value)
 }
 
 func checkRule(value node) error {
@@ -56,7 +49,7 @@ func checkRule(value node) error {
 	return value.eachMember(func(key, _ node) error { return ruleKeys.refuse(key) })
 }
 
-// matchRules expands wildcards. An operation's exact name wins over its effect's wildcard.
+// matchRules expands wildcards.
 func (c *Contract) matchRules(signatures []effects.Signature) (map[string]effects.Rule, error) {
 	matches := map[string][]string{}
 	for name := range effects.AllowAll(append(slices.Clip(signatures), effects.Console())...).Allow {
@@ -66,16 +59,14 @@ func (c *Contract) matchRules(signatures []effects.Signature) (map[string]effect
 	}
 	allow := map[string]effects.Rule{}
 	var faults []error
-	for _, entry := range c.rules {
-		pattern := entry.pattern.Value
+	for _, key := range c.patterns {
+		pattern := key.Value
 		if matches[pattern] == nil && len(faults) < mostErrors {
-			faults = append(faults, entry.pattern.errorf("the rule %.80q matches no operation", pattern).
+			faults = append(faults, key.errorf("the rule %.80q matches no operation", pattern).
 				hint(suggest(pattern, slices.Sorted(maps.Keys(matches)))))
 		}
 		for _, name := range matches[pattern] {
-			if _, taken := allow[name]; !taken || name == pattern {
-				allow[name] = entry.rule
-			}
+			allow[name] = effects.Rule{}
 		}
 	}
 	return allow, errors.Join(faults...)

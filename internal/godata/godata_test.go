@@ -86,7 +86,7 @@ func TestWhatCannotCross(t *testing.T) {
 	type endless []endless
 	for want, value := range map[string]any{
 		"field Done: the Go type chan int is not data": struct{ Done chan int }{},
-		"only in case":    struct{ URL, Url string }{}, //nolint:revive,staticcheck // the clash is the point
+		"only in case":    struct{ URL, Url string }{}, //nolint:revive // the clash is the point
 		"contains itself": endless{},
 	} {
 		if _, err := new(Types).Of(reflect.TypeOf(value), "T"); err == nil || !strings.Contains(err.Error(), want) {

@@ -2,6 +2,7 @@
 package testenv
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,7 +23,9 @@ func CacheDir() string { return filepath.Join(root(), "cache") }
 // StateDir holds the key that signs the entries of CacheDir.
 func StateDir() string { return filepath.Join(root(), "state") }
 
-// Environ is this process's environment, with effc pointed at the shared directories.
-func Environ() []string {
-	return append(os.Environ(), "EFFC_CACHE_DIR="+CacheDir(), "EFFC_STATE_DIR="+StateDir())
+// Use points this process, and those that it starts, at the shared directories.
+func Use() {
+	if err := errors.Join(os.Setenv("EFFC_CACHE_DIR", CacheDir()), os.Setenv("EFFC_STATE_DIR", StateDir())); err != nil {
+		panic(err)
+	}
 }

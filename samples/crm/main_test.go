@@ -8,8 +8,7 @@ import (
 )
 
 func TestReport(t *testing.T) {
-	t.Setenv("EFFC_CACHE_DIR", testenv.CacheDir())
-	t.Setenv("EFFC_STATE_DIR", testenv.StateDir())
+	testenv.Use()
 	var out strings.Builder
 	if err := report(t.Context(), "enterprise", &out); err != nil {
 		t.Fatal(err)
