@@ -62,18 +62,6 @@ func ByteArrayBytes(l *List) []byte {
 	return bytes
 }
 
-// ArrayResize copies an array to one of another size. New elements are zero, false or null, like the others.
-func ArrayResize(l *List, size int64) *List {
-	resized := ListRepeat(size, Value{Ref: storageTags[l.storage]})
-	if l.flavor == bytesFlavor || ListSize(l) == 0 {
-		resized = ListRepeat(size, Int(0))
-	}
-	if !Signalled() {
-		ListOverwrite(resized, 0, ListSlice(l, 0, size))
-	}
-	return resized.become(l.flavor)
-}
-
 // ArrayDeepList turns an array, and the arrays directly or indirectly within it, into lists.
 func ArrayDeepList(array *List) *List {
 	converted := NewList(ListSize(array))

@@ -72,8 +72,8 @@ func mergeSort(order, scratch []int32, less func(a, b int32) bool) {
 	}
 }
 
-// ListIndexOfExtreme is the first position of the greatest element, or of the least, or -1 if there is none.
-func ListIndexOfExtreme(l *List, greatest bool) int64 {
+// indexOfExtreme is the first position of the greatest element, or of the least, or -1 if there is none.
+func indexOfExtreme(l *List, greatest bool) int64 {
 	position, best := int64(-1), Value{}
 	for i, v := range l.each {
 		if i == 0 || greatest && Compare(best, v) < 0 || !greatest && Compare(best, v) > 0 {
@@ -90,7 +90,7 @@ func ListExtreme(l *List, greatest bool) Value {
 			return ListGet(l, position)
 		}
 	}
-	position := ListIndexOfExtreme(l, greatest)
+	position := indexOfExtreme(l, greatest)
 	if position < 0 || Signalled() {
 		return Value{}
 	}
