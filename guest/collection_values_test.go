@@ -20,7 +20,7 @@ func (b *boxRecord) Describe(d *Description) {
 // orderingFunc stands for the library's wrapper of a Comparator.
 type orderingFunc func(a, b Value) int64
 
-func (f orderingFunc) CompareTo(right Value) int64 { return f(OrderedOperand(), right) }
+func (f orderingFunc) CompareTo(right Value) int64 { return f(OrderedOperand(right), right) }
 
 // containers make a value and a way to put another inside it.
 var containers = map[string]func() (Value, func(Value)){

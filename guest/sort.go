@@ -154,8 +154,8 @@ func CompareNullable(a, b Value) int64 {
 
 var orderedOperand Value
 
-// OrderedOperand is the left side of the comparison that an ordering is being asked for.
-func OrderedOperand() Value { return orderedOperand }
+// OrderedOperand is the left side of the comparison that an ordering is being asked for, given the right.
+func OrderedOperand(_ Value) Value { return orderedOperand }
 
 // compareBy compares by a collection's ordering: null for the natural order, or else the library's wrapper of a
 // Comparator, whose compareTo takes the right side and reads the left with OrderedOperand.
