@@ -45,7 +45,7 @@ func textOfBytes(bytes []byte) string { return unsafe.String(unsafe.SliceData(by
 // BuilderFinish takes the content, with the room after it, and leaves the Builder empty.
 func BuilderFinish(b *Builder) *String {
 	Pay(stringCost)
-	s := &String{text: textOfBytes(b.bytes), count: b.content.count, spare: cap(b.bytes) - len(b.bytes)}
+	s := &String{text: textOfBytes(b.bytes), count: b.content.count, capacity: cap(b.bytes), index: b.content.index}
 	b.bytes, b.content, b.lent = nil, String{}, 0
 	return s
 }
@@ -104,9 +104,10 @@ func (b *Builder) repeat(s *String, times int64) {
 
 // BuilderString appends a string.
 func BuilderString(b *Builder, s *String) {
-	if b.bytes == nil && s.spare > 0 && len(s.text) >= smallText/2 {
-		b.bytes = unsafe.Slice(unsafe.StringData(s.text), len(s.text)+s.spare)[:len(s.text)]
-		b.content.count, b.lent, s.spare = s.count, len(s.text), 0
+	if b.bytes == nil && s.capacity > 0 && len(s.text) >= smallText/2 {
+		b.bytes = unsafe.Slice(unsafe.StringData(s.text), s.capacity)[:len(s.text)]
+		b.content, b.lent = String{count: s.count, index: s.index}, len(s.text)
+		s.capacity, s.index = 0, nil
 		return
 	}
 	b.add(s.text, s.count)

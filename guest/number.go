@@ -7,15 +7,6 @@ import (
 
 // The operations here are exact, or correctly rounded by IEEE 754, so every CPU gives the same result.
 
-// ShiftLeft shifts by the low six bits of count.
-func ShiftLeft(n, count int64) int64 { return n << (count & 63) }
-
-// ShiftRight shifts by the low six bits of count, and copies the sign.
-func ShiftRight(n, count int64) int64 { return n >> (count & 63) }
-
-// ShiftRightUnsigned shifts by the low six bits of count, and fills with zeros.
-func ShiftRightUnsigned(n, count int64) int64 { return int64(uint64(n) >> (count & 63)) }
-
 // OneBits counts the bits that are set.
 func OneBits(n int64) int64 { return int64(bits.OnesCount64(uint64(n))) }
 

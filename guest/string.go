@@ -11,10 +11,10 @@ import (
 type String struct {
 	text  string // always valid UTF-8
 	count int64
-	// spare is the room after text in its allocation. Whoever appends to the string first takes it, which
-	// makes `s += x` amortised O(len(x)).
-	spare int
-	index *codePointIndex
+	// capacity is the size of the buffer that text starts, or 0 if the string does not own one. Whoever appends to
+	// the string first takes the buffer and the index, which makes `s += x` amortised O(len(x)).
+	capacity int
+	index    *codePointIndex
 }
 
 // codePointIndex finds code points in text that is not ASCII. It grows only as far as it is asked to.
