@@ -6,11 +6,9 @@
 package cache
 
 import (
-	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -117,34 +115,8 @@ func (c *Cache) subdirectory(name string) (string, error) {
 
 // path depends on the secret, so that holders of different secrets do not keep replacing one another's entries.
 func (c *Cache) path(key Key) string {
-	name := KeyOf(c.secret, key[:])
+	name := c.derive("name", key)
 	return filepath.Join(c.dir, entriesDir, hex.EncodeToString(name[:len(name)/2]))
-}
-
-func (c *Cache) seal(key Key, data []byte) []byte {
-	mac := hmac.New(sha256.New, c.secret)
-	mac.Write(key[:])
-	mac.Write(data)
-	return mac.Sum(nil)
-}
-
-func (c *Cache) writeSealed(path string, key Key, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, dataErr := file.Write(data)
-	_, sealErr := file.Write(c.seal(key, data))
-	return errors.Join(dataErr, sealErr, file.Close())
-}
-
-func (c *Cache) readSealed(path string, key Key) ([]byte, bool) {
-	stored, err := os.ReadFile(path)
-	end := len(stored) - sha256.Size
-	if err != nil || end < 0 || !hmac.Equal(stored[end:], c.seal(key, stored[:end])) {
-		return nil, false
-	}
-	return stored[:end:end], true
 }
 
 // markUsed may fail: the entry is then evicted sooner.

@@ -102,8 +102,8 @@ func toolsIn(root string) (goTools, error) {
 	// A distribution may follow the release with its own remarks.
 	release, _, _ := strings.Cut(strings.Join(strings.Fields(string(text)), " "), " ")
 	tools := goTools{root, release}
-	for _, name := range []string{"compile", "link"} {
-		if _, err := os.Stat(tools.tool(name)); err != nil {
+	for _, tool := range []goTool{compiler, linker} {
+		if _, err := os.Stat(tools.path(tool)); err != nil {
 			return goTools{}, err
 		}
 	}
@@ -112,8 +112,22 @@ func toolsIn(root string) (goTools, error) {
 
 func (g goTools) command() string { return executable(filepath.Join(g.root, "bin", "go")) }
 
-func (g goTools) tool(name string) string {
-	return executable(filepath.Join(g.root, "pkg", "tool", runtime.GOOS+"_"+runtime.GOARCH, name))
+func (g goTools) path(tool goTool) string {
+	return executable(filepath.Join(g.root, "pkg", "tool", runtime.GOOS+"_"+runtime.GOARCH, tool.name))
+}
+
+// targetEnv fixes all that decides what code the tools make. They refuse to mix objects that differ in it.
+func (g goTools) targetEnv() []string {
+	// This changes nothing, where an empty variable would let the user's go env file speak.
+	experiment := "nofieldtrack"
+	if version.Lang(g.version) == "go1.26" {
+		// It saves a quarter of the time where allocation dominates. Another release may not know the name.
+		experiment = "sizespecializedmalloc"
+	}
+	return []string{
+		"GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH, "GOAMD64=v1", "GOARM64=v8.0",
+		"CGO_ENABLED=0", "GOFIPS140=off", "GOEXPERIMENT=" + experiment,
+	}
 }
 
 func executable(path string) string {

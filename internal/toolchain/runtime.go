@@ -27,12 +27,6 @@ const (
 	importFile = "importcfg"
 )
 
-// targetEnv fixes all that decides what code Go's tools make. The tools refuse to mix objects that differ in it.
-var targetEnv = []string{
-	"GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH, "GOAMD64=v1", "GOARM64=v8.0",
-	"CGO_ENABLED=0", "GOFIPS140=off", "GOEXPERIMENT=sizespecializedmalloc",
-}
-
 // listArgs makes the go command compile packages, and print the archive of each.
 var listArgs = []string{
 	"list", "-export", "-deps", "-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false",
@@ -82,7 +76,7 @@ func (t *Toolchain) runtimeFor(ctx context.Context, shape artifact.Shape, import
 		return nil, err
 	}
 	digest := digestOf(r.files)
-	r.key = cache.KeyOf([]byte("runtime"), digest[:], fmt.Append(nil, r.tools, r.packages(), targetEnv, listArgs))
+	r.key = cache.KeyOf([]byte("runtime"), digest[:], fmt.Append(nil, r.tools, r.packages(), r.tools.targetEnv(), listArgs))
 	r.cache, err = t.cache()
 	return r, err
 }
@@ -133,8 +127,7 @@ func (r *guestRuntime) build(ctx context.Context, dir string) error {
 
 // goEnv keeps the user's proxies and caches, and none of the settings that change what is built.
 func (r *guestRuntime) goEnv(work string) []string {
-	env := slices.Concat(os.Environ(), targetEnv, []string{
-		// An empty variable would let the user's go env file speak.
+	env := slices.Concat(os.Environ(), r.tools.targetEnv(), []string{
 		"GOFLAGS=-mod=readonly", "GOWORK=off", "GO111MODULE=on", "GOTOOLCHAIN=local",
 		"GOROOT=" + r.tools.root, "GOTMPDIR=" + work,
 	})

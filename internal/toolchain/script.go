@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,10 +19,26 @@ import (
 	"github.com/effc/effc/verifier"
 )
 
+const mainFile = "main.go"
+
+// goTool is how one of Go's tools is run.
+type goTool struct {
+	name  string
+	flags []string
+	// gcPercent is high enough that an ordinary script needs no collection.
+	gcPercent int
+}
+
 // Neither tool writes debugging data, which takes longer than the code.
 var (
-	compileFlags = []string{"-p=main", "-lang=" + verifier.Language, "-complete", "-nolocalimports", "-dwarf=false", "-pack"}
-	linkFlags    = []string{"-s", "-w", "-buildmode=exe", "-buildid="}
+	compiler = goTool{"compile", []string{
+		"-p=main", "-lang=" + verifier.Language, "-complete", "-nolocalimports", "-dwarf=false", "-pack",
+	}, 400}
+	linker = goTool{"link", []string{
+		"-s", "-w", "-buildmode=exe", "-buildid=",
+		// A guest has one processor, so it need not read its cgroup's files as it starts.
+		"-X=runtime.godebugDefault=containermaxprocs=0,updatemaxprocs=0",
+	}, 1000}
 )
 
 // mainSource is the only code in the script's package that is not verified. No script's name begins with an underscore.
@@ -35,18 +52,12 @@ func (r *guestRuntime) buildScript(ctx context.Context, source []byte, limits Li
 		return nil, err
 	}
 	defer os.RemoveAll(work)
-	if err := writeFiles(work, sourceFile{verifier.FileName, source}, sourceFile{"main.go", []byte(r.mainSource())}); err != nil {
+	if err := writeFiles(work, sourceFile{verifier.FileName, source}, sourceFile{mainFile, []byte(r.mainSource())}); err != nil {
 		return nil, err
 	}
 	err = r.use(ctx, func(archives *cache.Tree) error {
-		// The archives are checked while the tools read them. Nothing that the tools made is used unless they pass.
-		checked := make(chan error, 1)
-		go func() { checked <- archives.Check() }()
-		job := &scriptJob{tools: r.tools, limits: limits, work: work, archives: archives.Dir}
+		job := &scriptJob{tools: r.tools, limits: limits, work: work, archives: archives}
 		binary, err = job.run(ctx)
-		if changed := <-checked; changed != nil {
-			return changed
-		}
 		return err
 	})
 	return binary, err
@@ -54,33 +65,37 @@ func (r *guestRuntime) buildScript(ctx context.Context, source []byte, limits Li
 
 // scriptJob is one run of the compiler and the linker.
 type scriptJob struct {
-	tools          goTools
-	limits         Limits
-	work, archives string
+	tools    goTools
+	limits   Limits
+	work     string
+	archives *cache.Tree
 }
 
 func (j *scriptJob) run(ctx context.Context) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, j.limits.Time)
 	defer cancel()
+	// The archives are checked while the compiler runs. Its verdict and its output count only if they pass.
+	checked := make(chan error, 1)
+	go func() { checked <- j.archives.Check() }()
 	object, binary := filepath.Join(j.work, "script.a"), filepath.Join(j.work, "script")
-	err := j.runTool(ctx, "compile", slices.Concat(compileFlags, []string{
-		"-c=" + strconv.Itoa(runtime.GOMAXPROCS(0)), "-trimpath=" + j.work + ";" + j.archives, "-o", object,
-		filepath.Join(j.work, verifier.FileName), filepath.Join(j.work, "main.go"),
-	}))
-	if err != nil {
+	compiled := j.runTool(ctx, compiler,
+		"-c="+strconv.Itoa(runtime.GOMAXPROCS(0)), "-trimpath="+j.work, "-o", object,
+		filepath.Join(j.work, verifier.FileName), filepath.Join(j.work, mainFile))
+	if err := cmp.Or(<-checked, compiled); err != nil {
 		return nil, err
 	}
-	if err := j.runTool(ctx, "link", slices.Concat(linkFlags, []string{"-o", binary, object})); err != nil {
+	if err := j.runTool(ctx, linker, "-o", binary, object); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(binary)
 }
 
-func (j *scriptJob) runTool(ctx context.Context, name string, args []string) error {
-	tool := exec.CommandContext(ctx, j.tools.tool(name), append([]string{"-importcfg", importFile}, args...)...)
-	tool.Dir = j.archives
-	tool.Env = slices.Concat(targetEnv, collectorEnv(j.limits.Memory), []string{"TMPDIR=" + j.work})
-	_, err := run(tool, j.limits.Memory)
+func (j *scriptJob) runTool(ctx context.Context, tool goTool, args ...string) error {
+	command := exec.CommandContext(ctx, j.tools.path(tool), slices.Concat(tool.flags, []string{"-importcfg", importFile}, args)...)
+	command.Dir = j.archives.Dir
+	command.Env = append(j.tools.targetEnv(), "TMPDIR="+j.work,
+		"GOGC="+strconv.Itoa(tool.gcPercent), "GOMEMLIMIT="+strconv.FormatInt(j.limits.Memory/2, 10))
+	_, err := run(command, j.limits.Memory)
 	var failed *failure
 	switch {
 	case err == nil:
@@ -93,11 +108,6 @@ func (j *scriptJob) runTool(ctx context.Context, name string, args []string) err
 		return overBudget(humanize.IBytes(uint64(j.limits.Memory)) + " of memory")
 	}
 	return fmt.Errorf("%w: %s", ErrInternal, strings.ReplaceAll(err.Error(), j.work+string(filepath.Separator), ""))
-}
-
-// collectorEnv keeps the tools from collecting garbage on an ordinary script, and within their limit on a large one.
-func collectorEnv(memory int64) []string {
-	return []string{"GOGC=1000", "GOMEMLIMIT=" + strconv.FormatInt(memory/2, 10)}
 }
 
 func overBudget(limit string) error {

@@ -7,7 +7,6 @@ package toolchain
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -169,10 +168,7 @@ func (t *Toolchain) keyFor(request Request, runtime *guestRuntime, unlinked *art
 		return requestKey(program, request.Key, request.Shape), nil
 	}
 	body, err := unlinked.Marshal()
-	if err != nil {
-		return cache.Key{}, err
-	}
-	recipe, err := json.Marshal([]any{compileFlags, linkFlags, runtime.mainSource()})
+	recipe := fmt.Append(nil, compiler, linker, runtime.mainSource())
 	return cache.KeyOf([]byte("contents"), runtime.key[:], recipe, body), err
 }
 

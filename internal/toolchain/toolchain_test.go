@@ -110,6 +110,19 @@ func TestOnlyWhatIsUsedIsLinked(t *testing.T) {
 	}
 }
 
+func TestEachLibraryLinksOnDemand(t *testing.T) {
+	uses := map[string]string{
+		"decimal": "library.OfInt(1)", "digest": "library.SHA256(nil)", "elementary": "library.Sin(1)", "regex": "library.Compile(text)",
+	}
+	for name, use := range uses {
+		source := strings.NewReplacer(
+			"var text", fmt.Sprintf("import library %q\nvar text", verifier.GuestPath+"/"+name),
+			"guest.Write(text)", use,
+		).Replace(hello)
+		toolchaintest.Build(t, source, nil, toolchain.DefaultShape())
+	}
+}
+
 func TestRuntimeIsBuiltOnce(t *testing.T) {
 	if toolchain.DefaultShape() == artifact.Lean {
 		t.Setenv("GOPROXY", "off")
@@ -149,7 +162,9 @@ func TestBinaryDoesNotDependOnWhereItWasBuilt(t *testing.T) {
 	source := unseen()
 	elsewhere, err := build(t.Context(), toolchain.New(privateOptions(t)), source, toolchain.Request{})
 	must(t, err)
-	if !bytes.Equal(elsewhere.Binary, toolchaintest.Build(t, source, nil, toolchain.DefaultShape()).Binary) {
+	here, err := build(t.Context(), toolchain.New(sharedOptions()), source, toolchain.Request{})
+	must(t, err)
+	if !bytes.Equal(elsewhere.Binary, here.Binary) {
 		t.Error("two builds of one script differ")
 	}
 }
