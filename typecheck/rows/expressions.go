@@ -148,13 +148,9 @@ func (s *scope) evalCall(e ir.Expr) *cell {
 	case *ir.Invoke:
 		return s.invoke(e)
 	case *ir.Template:
-		s.showToRuntime("toString", e.Span, e.Parts...)
+		s.showToRuntime(e.Span, e.Parts, "toString")
 	case *ir.Equals:
-		if e.Identity {
-			s.evalAll([]ir.Expr{e.Left, e.Right})
-		} else {
-			s.showToRuntime("equals", e.Span, e.Left, e.Right)
-		}
+		s.equals(e)
 	default:
 		return s.evalControl(e)
 	}
@@ -207,7 +203,7 @@ func (s *scope) evalEffect(e ir.Expr) *cell {
 }
 
 // forget puts values in the pool, where any cast may find them.
-func (a *analysis) forget(c *cell) { a.as(c, a.intern(nil)) }
+func (a *analysis) forget(c *cell) { a.flow(c, a.anyOf(a.intern(nil))) }
 
 func (s *scope) let(e *ir.Let) {
 	t, initial := s.typeOf(e.Var.Type), s.eval(e.Value)

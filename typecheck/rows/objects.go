@@ -44,7 +44,7 @@ func (a *analysis) addRuntimeObjects() {
 func (a *analysis) instanceOf(class *ir.Class) *value {
 	if a.instances[class] == nil {
 		v := a.newValue(a.erasedType(class), &value{})
-		a.instances[class] = v
+		a.instances[class], v.self.wholeClass = v, true
 		a.add(a.pooled(a.shared, v.typ.class), v)
 		a.exposeToRuntime(v)
 	}

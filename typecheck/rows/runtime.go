@@ -7,8 +7,6 @@ import (
 	"github.com/effc/effc/typecheck/ir"
 )
 
-// This file models the runtime: the methods that it calls, the objects that it decodes, and the external functions.
-
 // calledByRuntime names the methods that the runtime calls, and the classes that declare them.
 var calledByRuntime = map[string]string{
 	"equals": "Any", "hashCode": "Any", "toString": "Any", "compareTo": "Comparable", "jsonForm": "JsonForm",
@@ -37,19 +35,12 @@ func (a *analysis) runtimeRow(method string) *row {
 func (a *analysis) exposeToRuntime(v *value) {
 	for _, method := range a.runtimeMethodsOf(v.typ.class) {
 		s := a.rootScope("")
-		types := bind(nil, method.Owner.TypeParams, nil)
-		args := []*cell{a.as(v.self, a.resolve(types, method.Params[0].Type))}
-		if v.typ.carries {
-			args[0] = a.pooled(a.every, a.classOf(method.Owner))
-		}
+		c := callSite{fn: method, types: a.intern(v.typ.As(method.Owner)).args, args: []*cell{v.self}, receiver: v}
 		for _, param := range method.Params[1:] {
-			args = append(args, a.pooled(a.every, a.intern(param.Type).class))
+			c.args = append(c.args, a.everyValueOf(a.resolve(bind(nil, method.Owner.TypeParams, c.types), param.Type)))
 		}
-		key, _ := s.keyOf(callSite{fn: method, args: args}, types)
-		if key.site, key.in = "runtime", nil; a.frames[key] == nil {
-			f := a.newFrame(key, types, args)
-			a.restrict(f.row, a.runtimeRow(method.Name), "`"+nameOf(method)+"`", method.Span)
-		}
+		s.call(c)
+		a.restrict(s.row, a.runtimeRow(method.Name), "`"+nameOf(method)+"`", method.Span)
 	}
 }
 
@@ -92,21 +83,22 @@ func (s *scope) runtimeMayCall(t *typ, at diag.Span, methods ...string) {
 	}
 }
 
-func (s *scope) showToRuntime(method string, at diag.Span, operands ...ir.Expr) {
-	methods := []string{method}
-	if method == "equals" {
-		if slices.ContainsFunc(operands, func(e ir.Expr) bool { return s.typeOf(e.Info().Type).class.leaf }) {
-			// An object may still be asked whether it equals a constant, but never whether it equals null.
-			methods = slices.DeleteFunc(methods, func(string) bool { return slices.ContainsFunc(operands, isNull) })
-		} else {
-			// Sets and maps are compared by looking up their keys.
-			methods = append(methods, "hashCode", "compareTo")
-		}
-	}
+// showToRuntime evaluates operands on which the runtime then calls some methods.
+func (s *scope) showToRuntime(at diag.Span, operands []ir.Expr, methods ...string) {
 	for _, operand := range operands {
 		s.eval(operand)
 		s.runtimeMayCall(s.typeOf(operand.Info().Type), at, methods...)
 	}
+}
+
+func (s *scope) equals(e *ir.Equals) {
+	operands := []ir.Expr{e.Left, e.Right}
+	if e.Identity || slices.ContainsFunc(operands, isNull) {
+		s.evalAll(operands)
+		return
+	}
+	// Sets and maps are compared by looking up their keys.
+	s.showToRuntime(e.Span, operands, "equals", "hashCode", "compareTo")
 }
 
 func isNull(e ir.Expr) bool {
@@ -156,133 +148,4 @@ func (s *scope) decodeAll(params []*ir.Var, types ir.Substitution, at diag.Span)
 		cells[i] = s.decode(s.resolve(types, param.Type), at)
 	}
 	return cells
-}
-
-// external accounts for a function without a body by its declared type alone. It can give out, as a T, only what it
-// was given as a T, or what is in the pool.
-func (s *scope) external(c callSite, types ir.Substitution) *cell {
-	result := s.resolve(types, c.fn.Result)
-	if slices.Contains(c.fn.Annotations["Intrinsic"], "decode") {
-		return s.decode(result, c.at)
-	}
-	x := exchange{scope: s, types: types, at: c.at}
-	mayCall := false
-	for i, param := range c.fn.Params {
-		x.take(c.args[i], param.Type, false)
-		mayCall = mayCall || s.resolve(types, param.Type).scripted
-	}
-	if mayCall && c.fn.Annotations["Pure"] == nil {
-		s.runtimeMayCall(s.intern(nil), c.at, methodsCalledBy(c.fn)...)
-	}
-	for _, sink := range x.sinks {
-		x.fill(sink)
-	}
-	return x.give(c.fn.Result)
-}
-
-func methodsCalledBy(fn *ir.Func) []string {
-	if name := fn.Annotations["Intrinsic"]; slices.Contains(name, "toString") {
-		return name
-	}
-	return allRuntimeMethods
-}
-
-// exchange is the values that pass through one call of an external function.
-type exchange struct {
-	*scope
-	types          ir.Substitution
-	at             diag.Span
-	sources, sinks []port
-	// forgot is set if an argument went to the pool, from where the function may bring it back at another type.
-	forgot bool
-}
-
-// port is a cell of the values of one type parameter, and the collections that it reads or writes, if any.
-type port struct {
-	param    *ir.TypeParam
-	cell, of *cell
-}
-
-func (x *exchange) take(c *cell, declared *ir.Type, inside bool) {
-	t := x.resolve(x.types, declared)
-	switch {
-	case c == nil || declared == nil:
-	case declared.Param != nil:
-		if !inside {
-			x.sources = append(x.sources, port{param: declared.Param, cell: c})
-		}
-	case declared.IsFunction():
-		callee := x.callable(c, t)
-		x.charge(callee.row, x.at)
-		x.take(callee.result, declared.Result(), false)
-	case len(declared.Args) > 0:
-		x.takeContents(c, declared, t)
-	default:
-		x.forgot = x.forgot || t.scripted
-	}
-}
-
-func (x *exchange) takeContents(c *cell, declared *ir.Type, t *typ) {
-	for i, arg := range declared.Args {
-		contents := x.read(c, i, t.args[i])
-		x.take(contents, arg, true)
-		if arg.Param == nil {
-			continue
-		}
-		x.sources = append(x.sources, port{arg.Param, contents, c})
-		if declared.Class.TypeParams[i].Variance != ir.Covariant {
-			x.sinks = append(x.sinks, port{arg.Param, x.write(c, i, t.args[i]), c})
-		}
-	}
-}
-
-// fill lets the function put into a mutable collection whatever else it was given.
-func (x *exchange) fill(sink port) {
-	for _, source := range x.sources {
-		if source.param == sink.param && source.of != sink.of {
-			x.flow(source.cell, sink.cell)
-		}
-	}
-}
-
-func (x *exchange) give(declared *ir.Type) *cell {
-	t := x.resolve(x.types, declared)
-	if t.class.leaf || declared == nil {
-		return nil
-	}
-	if declared.Param != nil {
-		return x.giveParam(declared.Param, t)
-	}
-	if !t.class.native {
-		// The runtime makes only native objects, so anything else that it gives is one that it was given.
-		for _, arg := range declared.Args {
-			x.forget(x.give(arg))
-		}
-		return x.anyOf(t)
-	}
-	object := x.newObject(t)
-	for i, arg := range declared.Args {
-		contents := x.slot(object, i)
-		x.flow(x.give(arg), contents)
-		for _, sink := range x.sinks {
-			// The result may be a view of a mutable argument.
-			if sink.param == arg.Param && t.carries {
-				x.flow(contents, sink.cell)
-			}
-		}
-	}
-	return x.as(object.self, t)
-}
-
-func (x *exchange) giveParam(param *ir.TypeParam, t *typ) *cell {
-	var cells []*cell
-	for _, source := range x.sources {
-		if source.param == param {
-			cells = append(cells, source.cell)
-		}
-	}
-	if len(cells) == 0 && x.forgot {
-		return x.anyOf(t)
-	}
-	return x.union(t, cells...)
 }

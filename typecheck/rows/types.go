@@ -11,9 +11,6 @@ import (
 // maxTypeDepth stops a function that calls itself with ever larger type arguments: deeper ones become unknown.
 const maxTypeDepth = 8
 
-// hiddenRows names the library's interfaces whose instances each have a row of their own.
-var hiddenRows = []string{"Sequence", "Iterator", "Iterable", "Comparator", "Lazy", "Deferred", "Grouping"}
-
 // typ is an interned type, so equal types are the same pointer.
 type typ struct {
 	*ir.Type
@@ -170,7 +167,8 @@ func hasOwnRow(class *ir.Class) bool {
 }
 
 func hasHiddenRow(class *ir.Class) bool {
-	return class.Library && slices.Contains(hiddenRows, class.Name)
+	_, marked := class.Annotations["HiddenRow"]
+	return class.Library && marked
 }
 
 // bind gives type parameters their arguments, on top of those of an enclosing function. Missing ones are erased.

@@ -50,6 +50,8 @@ type cell struct {
 	watchers []func(*value)
 	// announced counts the values that every watcher has seen.
 	announced int
+	// wholeClass is set if the cell holds only the object that stands for a class, which is in the shared pool.
+	wholeClass bool
 	// store is set if the cell is a variable, a field or the result of a function value.
 	store *store
 }
@@ -100,6 +102,13 @@ func (g *valueGraph) anyOf(t *typ) *cell {
 		return nil
 	}
 	return g.pooled(g.shared, t.class)
+}
+
+func (g *valueGraph) everyValueOf(t *typ) *cell {
+	if t.class.leaf {
+		return nil
+	}
+	return g.pooled(g.every, t.class)
 }
 
 // cellFor returns a place for values of a type.
@@ -219,16 +228,18 @@ func (a *analysis) flow(from, to *cell) {
 	}
 }
 
-// as returns the cell by which the values of c are known in a position of type t.
+// as returns the cell by which the values of c are known at type t. Values that are followed one by one stay so at
+// any type, until they are stored.
 func (a *analysis) as(c *cell, t *typ) *cell {
-	if t.carries {
-		c = a.narrow(c, t.class)
-		a.boundByType(c, t)
-		return c
+	switch {
+	case t.class.leaf:
+		return nil
+	case !t.carries && (c == nil || c.pool == a.shared || c.wholeClass):
+		return a.anyOf(t)
 	}
-	pooled := a.anyOf(t)
-	a.flow(c, pooled)
-	return pooled
+	c = a.narrow(c, t.class)
+	a.boundByType(c, t)
+	return c
 }
 
 // view identifies something that is derived from a cell, so that it is derived once.
