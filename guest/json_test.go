@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/effc/effc/guest" //nolint:revive,staticcheck // The package under test.
+	. "github.com/effc/effc/guest" //nolint:revive // The package under test.
 )
 
 // expectAgreement checks that a document is accepted exactly if it is valid, and means what Go takes it to.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/effc/effc/guest" //nolint:revive,staticcheck // The package under test.
+	. "github.com/effc/effc/guest" //nolint:revive // The package under test.
 	"github.com/effc/effc/guest/decimal"
 	"github.com/effc/effc/guest/digest"
 	"github.com/effc/effc/guest/regex"
@@ -67,7 +67,7 @@ var primitives = map[string]struct {
 	"Concat":             {true, func(l *large) { Concat(l.digits, l.accents) }},
 	"DecodeBase64":       {true, func(l *large) { DecodeBase64(l.digits, false) }},
 	"DecodeHex":          {true, func(l *large) { DecodeHex(l.digits) }},
-	"DecodeJSON":         {true, func(l *large) { DecodeJSON(arrayBytes, 0) }},
+	"DecodeJSON":         {true, func(*large) { DecodeJSON(arrayBytes, 0) }},
 	"DecodeUTF8":         {true, func(l *large) { DecodeUTF8(l.bytes) }},
 	"DecodeValue":        {true, func(l *large) { DecodeValue(l.json, 0) }},
 	"DoubleRem":          {false, func(*large) { DoubleRem(math.MaxFloat64, 3e-300) }},

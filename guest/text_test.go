@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	. "github.com/effc/effc/guest" //nolint:revive,staticcheck // The package under test.
+	. "github.com/effc/effc/guest" //nolint:revive // The package under test.
 )
 
 func randomRunes(random *rand.Rand, most int) []rune {
