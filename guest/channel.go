@@ -83,7 +83,7 @@ func finish(end wire.End) {
 	if host.conn == nil {
 		panic(end)
 	}
-	meter.peak = max(meter.peak, heapInUse())
+	noteLastPeak()
 	end.Usage = usage()
 	post(wire.KindEnd, 0, end)
 	flush()

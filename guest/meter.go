@@ -14,6 +14,10 @@ const (
 	maxSlice = 1 << 20
 	// allocatedPerUnit is a generous guess at what one unit of fuel may allocate without Reserve.
 	allocatedPerUnit = 256
+	// smallMemory is the budget below which the runtime's own heap is not charged.
+	smallMemory = 128 << 20
+	// shortRun is so little fuel that it cannot have allocated much without Reserve.
+	shortRun = 1 << 12
 	// maxMemory is more than any machine has, and leaves room for sums.
 	maxMemory = 1 << 46
 )
@@ -45,7 +49,10 @@ func startMeter(fuelBudget, memoryBudget int64) {
 	memory := min(memoryBudget, maxMemory)
 	meter = budgets{fuel: fuelBudget, memory: memory, headroom: memory}
 	meter.slice = min(max(memory/allocatedPerUnit, minSlice), maxSlice)
-	meter.baseline = heapInUse()
+	// A first look at the heap costs a tenth of a start and 200 KiB, which only a small budget is worth.
+	if memory < smallMemory {
+		meter.baseline = heapInUse()
+	}
 	fuel = min(meter.slice, fuelBudget)
 	meter.granted = fuel
 }
@@ -115,6 +122,16 @@ func collectionPoint() int64 { return max(meter.memory, meter.survived+meter.mem
 func heapInUse() int64 {
 	runtime.ReadMemStats(&heapStats)
 	return max(int64(heapStats.HeapAlloc)-meter.baseline, 0)
+}
+
+// noteLastPeak comes at the end of a run. A very short one is not worth a look at the heap, and what it has
+// reserved stands for its peak.
+func noteLastPeak() {
+	if meter.peak == 0 && usage().Fuel < shortRun {
+		meter.peak = meter.memory - meter.headroom
+		return
+	}
+	meter.peak = max(meter.peak, heapInUse())
 }
 
 func usage() wire.Usage {

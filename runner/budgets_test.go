@@ -3,6 +3,7 @@ package runner_test
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"strings"
 	"testing"
@@ -43,7 +44,8 @@ func TestEachBudgetIsReportedByName(t *testing.T) {
 				}
 				c.request.Policy.Budget = orDefault(c.limit)
 				result, err := program.Run(t.Context(), c.request)
-				ending := wantEnding(t, err, runner.Exhausted, c.words)
+				wantEnding(t, err, runner.Exhausted, c.words)
+				ending, _ := errors.AsType[*runner.Error](err)
 				if ending.Budget != c.budget || result.Status != runner.Exhausted || result.Output != c.output {
 					t.Errorf("got the budget %q and %+v", ending.Budget, result)
 				}

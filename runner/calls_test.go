@@ -87,10 +87,10 @@ func TestUncaughtFailuresOfCalls(t *testing.T) {
 
 func TestAHandlerThatHangsDoesNotHoldTheRun(t *testing.T) {
 	inEachShape(t, func(t *testing.T, program *runner.Program) {
-		hang := func(context.Context, string, string) (any, error) {
+		hang := desk(func(ctx context.Context, operation, text string) (any, error) {
 			<-t.Context().Done()
-			return "late", nil
-		}
+			return echo(ctx, operation, text)
+		})
 		request := acting("call", "desk.send", 1, hang)
 		request.Policy.Budget.Wall = 200 * time.Millisecond
 		_, err := program.Run(t.Context(), request)

@@ -30,7 +30,7 @@ func guestBinary(name, tags string) func() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		defer os.RemoveAll(directory)
+		defer func() { _ = os.RemoveAll(directory) }()
 		path := filepath.Join(directory, name)
 		build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-tags", tags, "-o", path, "./testdata/"+name)
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
@@ -143,7 +143,7 @@ func mustRun(t testing.TB, program *runner.Program, request runner.Request) *run
 }
 
 // wantEnding also checks that nothing of Go shows in the error.
-func wantEnding(t *testing.T, err error, status runner.Status, words string) *runner.Error {
+func wantEnding(t *testing.T, err error, status runner.Status, words string) {
 	t.Helper()
 	ending, ok := errors.AsType[*runner.Error](err)
 	if !ok || ending.Status != status || !strings.Contains(err.Error(), words) {
@@ -154,7 +154,6 @@ func wantEnding(t *testing.T, err error, status runner.Status, words string) *ru
 			t.Errorf("the error shows %q: %v", internal, err)
 		}
 	}
-	return ending
 }
 
 // writerFunc makes a function an io.Writer.

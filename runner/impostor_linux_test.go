@@ -125,7 +125,7 @@ func TestTheHostDialsNoAddressOfTheGuestsChoosing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer bait.Close()
+		defer func() { _ = bait.Close() }()
 		var dialled atomic.Bool
 		go func() {
 			_, err := bait.Accept()

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-plugin"
 	pluginrunner "github.com/hashicorp/go-plugin/runner"
 
+	"github.com/effc/effc/effects"
 	"github.com/effc/effc/guest/wire"
 	"github.com/effc/effc/internal/artifact"
 )
@@ -88,5 +89,11 @@ func (g *guest) stop() {
 	g.kill()
 	// The client also flushes the host's standard error to disk, which a run need not wait for.
 	go g.client.Kill()
-	<-g.reaped
+	_ = g.wait() // how it ended is in the command's state
+}
+
+// causeOfDeath follows stop, for a guest that sent no last frame.
+func (g *guest) causeOfDeath(budget effects.Budget) *Error {
+	<-g.drained
+	return g.crash.explain(g.command.ProcessState, budget)
 }

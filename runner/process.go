@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"sync"
 
 	"github.com/effc/effc/guest/wire"
 )
@@ -33,11 +34,13 @@ type process struct {
 	stdout, stderr *os.File
 	spool          *os.File
 	crash          *crashWatch
-	reaped         chan struct{}
+	// drained is closed when crash has seen all of the standard error.
+	drained chan struct{}
+	wait    func() error
 }
 
 func newProcess(ctx context.Context, program *Program) *process {
-	p := &process{executable: program.executable, run: ctx, reaped: make(chan struct{})}
+	p := &process{executable: program.executable, run: ctx, drained: make(chan struct{})}
 	p.crash = &crashWatch{sources: program.sources, enough: p.kill}
 	return p
 }
@@ -76,7 +79,7 @@ func (p *process) spawn() error {
 	if err := p.executable.start(command); err != nil {
 		return err
 	}
-	p.command = command
+	p.command, p.wait = command, sync.OnceValue(command.Wait)
 	return nil
 }
 
@@ -107,8 +110,8 @@ func (p *process) readSpool() (*wire.Spool, error) {
 
 // Wait is called once, when all that the guest wrote to its standard error has been read.
 func (p *process) Wait(context.Context) error {
-	defer close(p.reaped)
-	return p.command.Wait()
+	close(p.drained)
+	return p.wait()
 }
 
 func (p *process) Kill(context.Context) error {

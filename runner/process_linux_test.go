@@ -20,11 +20,11 @@ import (
 
 // shortTempDir is short enough for the path of a socket, which t.TempDir is not.
 func shortTempDir(t *testing.T) string {
-	directory, err := os.MkdirTemp("/tmp", "run")
+	directory, err := os.MkdirTemp("/tmp", "run") //nolint:usetesting // see above
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { os.RemoveAll(directory) })
+	t.Cleanup(func() { _ = os.RemoveAll(directory) })
 	return directory
 }
 
@@ -102,12 +102,12 @@ func TestTheGuestInheritsNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer private.Close()
+	defer func() { _ = private.Close() }()
 	inEachShape(t, func(t *testing.T, program *runner.Program) {
 		defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
 		os.Stdin = private
 		leaked, _ := syscall.Dup(int(private.Fd())) // without close-on-exec
-		defer syscall.Close(leaked)
+		defer func() { _ = syscall.Close(leaked) }()
 		_, err := whileIdle(t, program, func(pid int) {
 			if environment := procFile(pid, "environ"); strings.Contains(environment, "hunter2") {
 				t.Errorf("the environment is %q", environment)

@@ -40,6 +40,7 @@ type Result struct {
 type Usage struct {
 	Fuel int64
 	// PeakMemory is the largest heap that was measured, in bytes, with garbage that had not been collected yet.
+	// A run of a few thousand steps is not measured, and gives what it was charged for.
 	PeakMemory int64
 	Wall       time.Duration
 	Calls      int64

@@ -73,7 +73,7 @@ func attend(ctx context.Context, cancel context.CancelFunc, guest *guest, g *gat
 	case refusal != nil:
 		return nil, refusal
 	}
-	return nil, guest.crash.explain(guest.command.ProcessState, g.budget)
+	return nil, guest.causeOfDeath(g.budget)
 }
 
 func interruption(ctx context.Context, g *gateway) error {
