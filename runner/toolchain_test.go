@@ -12,8 +12,10 @@ const counting = `package main
 
 import "github.com/effc/effc/guest"
 
+var text = guest.Literal("starting")
+
 func count() (total int64) {
-	guest.Write(guest.Literal("starting"))
+	guest.Write(text)
 	for total < 5000 {
 		guest.Spend()
 		total++
