@@ -39,10 +39,7 @@ linters:
       require-specific: true
   exclusions:
     generated: lax
-    rules:
-      - path: example_test\.go # quoted in the documentation
-        source: defer host\.Close\(\)
-        linters: [errcheck]
+    presets: [std-error-handling] # Close, Remove and printing
 
 formatters:
   enable:

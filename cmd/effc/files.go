@@ -26,7 +26,7 @@ func readFile(path string) ([]byte, error) {
 		if err != nil {
 			return nil, fileError("read", path, err)
 		}
-		defer opened.Close() //nolint:errcheck // read only
+		defer opened.Close()
 		file = opened
 	}
 	var data bytes.Buffer

@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 	testenv.Use()
 	bin, err := os.MkdirTemp("", "effc-bin")
 	if err == nil {
-		defer os.RemoveAll(bin) //nolint:errcheck // scratch
+		defer os.RemoveAll(bin)
 		err = install(bin)
 	}
 	if err != nil {

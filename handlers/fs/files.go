@@ -71,7 +71,7 @@ func (h *Handler) read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close() //nolint:errcheck // read only
+	defer file.Close()
 	// The file may still grow.
 	data, err := io.ReadAll(io.LimitReader(file, max(h.maxFile, h.maxFile+1)))
 	return data, errors.Join(err, h.checkSize(int64(len(data))))
@@ -108,7 +108,7 @@ func (h *Handler) hostNames(path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer dir.Close() //nolint:errcheck // read only
+	defer dir.Close()
 	names, err := dir.Readdirnames(MaxEntries + 1)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err

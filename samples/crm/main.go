@@ -44,7 +44,7 @@ func report(ctx context.Context, segment string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	defer host.Close() //nolint:errcheck // these handlers hold nothing
+	defer host.Close()
 
 	program, err := host.Compile(ctx, "report.effc", script)
 	if err != nil {
