@@ -3,9 +3,10 @@
 // Numbers, characters and escapes are matched loosely, and checked in literals.go, where errors can be exact.
 lexer grammar EffcLexer;
 
-// What the token filter (angles.go, keywords.go, layout.go) adds, or makes of other tokens.
+// What the token filter (filter.go, angles.go, keywords.go, layout.go) adds, or makes of other tokens.
 tokens {
     BAD,              // text whose error is already reported
+    FOREIGN,          // the `enum` of `enum Color {`, which would otherwise pass for an infix call
     BEGIN,            // starts each item: a statement, member, `when` entry or handler clause
     END,
     PARAMETERS,       // starts a lambda's parameters

@@ -1,5 +1,7 @@
 package grammar
 
+import "slices"
+
 // angle is a `<` that may yet prove to open type arguments, or a `(` inside such a list.
 type angle struct {
 	index int
@@ -89,7 +91,7 @@ func (in *input) closesAngle(tokens []token, open angle, closer int) bool {
 		return true
 	}
 	if next.kind == tName {
-		return in.isWord(next, "by") || in.isWord(next, "uses") || in.isWord(next, "where")
+		return slices.Contains([]string{"by", "get", "uses", "where"}, in.text(next))
 	}
 	return !next.is(tNumber, tCharacter, tStringOpen, tMinus, tPlus, tNot, tThis, tIf, tWhen, tIncrement, tDecrement)
 }

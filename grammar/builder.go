@@ -74,6 +74,9 @@ func (b *builder) nameOf(t *token) *syntax.Name {
 	if t.is(tLabel, tLoopLabel, tAtLabel) {
 		text = bytes.Trim(text, "@")
 	}
+	if bytes.Contains(text, []byte("${")) {
+		b.errorAt(t, "backticks quote a name, not a string").WithHint("write a template in double quotes")
+	}
 	return &syntax.Name{At: at(b.span(t)), Text: string(bytes.Trim(text, "`"))}
 }
 
@@ -89,13 +92,14 @@ func (b *builder) isBroken(rule antlr.ParserRuleContext) bool {
 // declaredNames guesses what a broken item declares: its names up to the first sign of a type or a body.
 func (b *builder) declaredNames(tokens []token) []*token {
 	var names []*token
-	declares := b.foreignDeclaration(tokens) != ""
+	// Two names in a row, as in `let x` or `int x`, declare in another language.
+	declares := tokens[1].kind == tName && tokens[2].kind == tName
 	for i := range tokens {
 		switch t := &tokens[i]; t.kind {
 		case tFun, tVal, tVar, tClass, tInterface, tObject, tTypealias, tEffect:
 			declares = true
 		case tName, tArgumentName:
-			if declares {
+			if declares && i > 1 {
 				names = append(names, t)
 			}
 		case tAssign, tLbrace, tBodyOpen:

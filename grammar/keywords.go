@@ -23,13 +23,18 @@ func (f *filter) prelude(it *item) bool {
 	return true
 }
 
+// annotation copies an annotation and its arguments. One on an expression or a type means nothing, and is dropped.
 func (f *filter) annotation(it *item) {
 	t, kind := f.peek(0), tAnnotation
 	called := f.after(f.next) != f.afterAnnotation(f.next)
-	if target, name := splitAnnotation(f.text(t)); target == "file" || name == "import" {
+	switch target, name := splitAnnotation(f.text(t)); {
+	case target == "file" || name == "import":
 		kind, called = tFileAnnotation, f.peek(1).kind == tLparen
 		it.prelude, it.operand = false, true
-	} else if called {
+	case !it.takesAnnotations():
+		f.next = f.afterAnnotation(f.next)
+		return
+	case called:
 		kind = tAnnotationCall
 	}
 	f.copyAs(kind)
@@ -66,6 +71,9 @@ func (f *filter) afterModifiers(index int) int {
 	return index
 }
 
+// endsLine holds the modifiers that may have a line to themselves. There, a word such as `value` is a variable.
+const endsLine = syntax.ModPublic | syntax.ModPrivate | syntax.ModInternal | syntax.ModInline | syntax.ModTailrec
+
 func (f *filter) isModifier(it *item) bool {
 	t, next := f.peek(0), f.peek(1)
 	switch {
@@ -79,7 +87,7 @@ func (f *filter) isModifier(it *item) bool {
 		return f.isWord(t, "reified") && next.is(tName, tIn)
 	case it.place == inClass || it.operand:
 		return true
-	case it.place > inClass || next.firstWord:
+	case it.place > inClass || next.firstWord && syntax.ModifierNamed(f.text(t))&endsLine == 0:
 		return false
 	}
 	keyword := f.afterModifiers(f.next)
@@ -130,6 +138,8 @@ func (f *filter) leadingKind(it *item) int {
 		kind, applies = tGet, it.accessors
 	case "set":
 		kind, applies = tSet, it.accessors
+	case "enum", "struct":
+		kind, applies = tForeign, named && f.peek(2).kind == tLbrace
 	case "out":
 		kind, applies = tOut, it.place == inTypes && next.is(tName, tLparen)
 	}
@@ -227,7 +237,7 @@ func (f *filter) prefixKeyword() int {
 	case "shallow":
 		kind, applies = tShallow, f.last().kind == tWith && next.kind == tName
 	case "suspend":
-		kind, applies = tSuspend, f.opensFunctionType(f.next+1) || next.kind == tName && beyond.is(tDot, tLangle)
+		kind, applies = tSuspend, !next.firstWord && (f.opensFunctionType(f.next+1) || next.kind == tName && beyond.is(tDot, tLangle))
 	}
 	if applies {
 		return kind

@@ -13,6 +13,7 @@ const (
 	tRangleAssign = tEOF - 1
 
 	tBad             = gen.EffcLexerBAD
+	tForeign         = gen.EffcLexerFOREIGN
 	tBegin           = gen.EffcLexerBEGIN
 	tEnd             = gen.EffcLexerEND
 	tParameters      = gen.EffcLexerPARAMETERS

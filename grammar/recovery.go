@@ -86,7 +86,7 @@ func (r *recovery) RecoverInline(parser antlr.Parser) antlr.Token {
 
 func (r *recovery) ReportError(parser antlr.Parser, _ antlr.RecognitionException) {
 	if !r.stream.failing {
-		r.explain(newMistake(parser, r.stream))
+		r.mistakeAt(parser, r.stream).report()
 		r.stream.failing = true
 	}
 }
@@ -115,3 +115,8 @@ func tokenOf(t antlr.Token) *token {
 }
 
 func startOf(rule antlr.ParserRuleContext) *token { return tokenOf(rule.GetStart()) }
+
+func parentOf(rule antlr.ParserRuleContext) antlr.ParserRuleContext {
+	parent, _ := rule.GetParent().(antlr.ParserRuleContext)
+	return parent
+}

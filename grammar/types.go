@@ -1,8 +1,6 @@
 package grammar
 
 import (
-	"slices"
-
 	"github.com/antlr4-go/antlr/v4"
 
 	"github.com/effc/effc/grammar/gen"
@@ -87,15 +85,19 @@ func (b *builder) typeParameters(list gen.ITypeParametersContext, where gen.ICon
 	if where == nil {
 		return params
 	}
+	named := make(map[string]*syntax.TypeParam, len(params))
+	for _, param := range params {
+		named[param.Name.Text] = param
+	}
 	for _, constraint := range where.AllConstraint() {
 		name := b.name(constraint.NAME())
-		i := slices.IndexFunc(params, func(param *syntax.TypeParam) bool { return param.Name.Text == name.Text })
-		if i < 0 {
+		param := named[name.Text]
+		if param == nil {
 			b.problems.Errorf(name.Range, "`%s` is not a type parameter of this declaration", name.Text).
 				WithHint("declare it between `<` and `>`")
 			continue
 		}
-		params[i].Bounds = append(params[i].Bounds, b.typeRef(constraint.TypeRef()))
+		param.Bounds = append(param.Bounds, b.typeRef(constraint.TypeRef()))
 	}
 	return params
 }

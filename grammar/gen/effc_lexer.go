@@ -45,24 +45,24 @@ func effclexerLexerInit() {
 	staticData.LiteralNames = []string{
 		"", "", "", "", "", "", "", "", "", "", "", "", "", "", "", "", "",
 		"", "", "", "", "", "", "", "", "", "", "", "", "", "", "", "", "",
-		"", "'/*'", "", "", "", "'\"\"\"'", "'\"'", "'('", "')'", "'['", "']'",
-		"'{'", "'}'", "','", "';'", "':'", "'::'", "'.'", "'?.'", "'->'", "'?'",
-		"'@'", "'&'", "'+'", "'-'", "'*'", "'/'", "'%'", "'++'", "'--'", "'!'",
-		"'!!'", "'..'", "'..<'", "'?:'", "'<'", "'<='", "'>'", "'>='", "", "'&&'",
-		"'||'", "'='", "", "", "", "", "", "", "", "", "", "", "", "", "'*/'",
-		"", "'as'", "'break'", "'class'", "'continue'", "'do'", "'else'", "'false'",
-		"'for'", "'fun'", "'if'", "'in'", "'interface'", "'is'", "'null'", "'object'",
-		"'return'", "'super'", "'this'", "'throw'", "'true'", "'try'", "'typealias'",
-		"'val'", "'var'", "'when'", "'while'", "'by'", "'catch'", "'constructor'",
-		"'effect'", "'finally'", "'get'", "'handle'", "'import'", "'init'",
-		"'mask'", "'out'", "'package'", "'set'", "'shallow'", "'suspend'", "'uses'",
-		"'where'", "'with'", "'without'",
+		"", "", "'/*'", "", "", "", "'\"\"\"'", "'\"'", "'('", "')'", "'['",
+		"']'", "'{'", "'}'", "','", "';'", "':'", "'::'", "'.'", "'?.'", "'->'",
+		"'?'", "'@'", "'&'", "'+'", "'-'", "'*'", "'/'", "'%'", "'++'", "'--'",
+		"'!'", "'!!'", "'..'", "'..<'", "'?:'", "'<'", "'<='", "'>'", "'>='",
+		"", "'&&'", "'||'", "'='", "", "", "", "", "", "", "", "", "", "", "",
+		"", "'*/'", "", "'as'", "'break'", "'class'", "'continue'", "'do'",
+		"'else'", "'false'", "'for'", "'fun'", "'if'", "'in'", "'interface'",
+		"'is'", "'null'", "'object'", "'return'", "'super'", "'this'", "'throw'",
+		"'true'", "'try'", "'typealias'", "'val'", "'var'", "'when'", "'while'",
+		"'by'", "'catch'", "'constructor'", "'effect'", "'finally'", "'get'",
+		"'handle'", "'import'", "'init'", "'mask'", "'out'", "'package'", "'set'",
+		"'shallow'", "'suspend'", "'uses'", "'where'", "'with'", "'without'",
 	}
 	staticData.SymbolicNames = []string{
-		"", "BAD", "BEGIN", "END", "PARAMETERS", "ENTRIES", "RECEIVER", "EMPTY",
-		"MODIFIER", "ANNOTATION", "ANNOTATION_CALL", "FILE_ANNOTATION", "LABEL",
-		"LOOP_LABEL", "AT_LABEL", "ARGUMENT_NAME", "LANGLE", "RANGLE", "BODY_OPEN",
-		"FUNCTION_OPEN", "TEMPLATE_CLOSE", "EXTENSION_DOT", "RECEIVER_DOT",
+		"", "BAD", "FOREIGN", "BEGIN", "END", "PARAMETERS", "ENTRIES", "RECEIVER",
+		"EMPTY", "MODIFIER", "ANNOTATION", "ANNOTATION_CALL", "FILE_ANNOTATION",
+		"LABEL", "LOOP_LABEL", "AT_LABEL", "ARGUMENT_NAME", "LANGLE", "RANGLE",
+		"BODY_OPEN", "FUNCTION_OPEN", "TEMPLATE_CLOSE", "EXTENSION_DOT", "RECEIVER_DOT",
 		"ROW_COMMA", "ANONYMOUS_FUN", "OBJECT_LITERAL", "DO_WHILE", "WHEN_ELSE",
 		"GUARD", "AS_SAFE", "NOT_IN", "NOT_IS", "SPACE", "NEWLINE", "LINE_COMMENT",
 		"COMMENT_OPEN", "NAME", "NUMBER", "CHARACTER", "RAW_OPEN", "STRING_OPEN",
@@ -99,7 +99,7 @@ func effclexerLexerInit() {
 	}
 	staticData.PredictionContextCache = antlr.NewPredictionContextCache()
 	staticData.serializedATN = []int32{
-		4, 0, 135, 711, 6, -1, 6, -1, 6, -1, 6, -1, 6, -1, 2, 0, 7, 0, 2, 1, 7,
+		4, 0, 136, 711, 6, -1, 6, -1, 6, -1, 6, -1, 6, -1, 2, 0, 7, 0, 2, 1, 7,
 		1, 2, 2, 7, 2, 2, 3, 7, 3, 2, 4, 7, 4, 2, 5, 7, 5, 2, 6, 7, 6, 2, 7, 7,
 		7, 2, 8, 7, 8, 2, 9, 7, 9, 2, 10, 7, 10, 2, 11, 7, 11, 2, 12, 7, 12, 2,
 		13, 7, 13, 2, 14, 7, 14, 2, 15, 7, 15, 2, 16, 7, 16, 2, 17, 7, 17, 2, 18,
@@ -169,20 +169,20 @@ func effclexerLexerInit() {
 		1, 101, 1, 101, 1, 101, 1, 101, 1, 101, 1, 101, 1, 101, 1, 101, 1, 102,
 		1, 102, 1, 102, 1, 102, 1, 102, 1, 103, 1, 103, 1, 103, 1, 103, 1, 103,
 		1, 103, 1, 104, 1, 104, 1, 104, 1, 104, 1, 104, 1, 105, 1, 105, 1, 105,
-		1, 105, 1, 105, 1, 105, 1, 105, 1, 105, 0, 0, 106, 5, 32, 7, 33, 9, 34,
-		11, 35, 13, 36, 15, 37, 17, 38, 19, 39, 21, 40, 23, 41, 25, 42, 27, 43,
-		29, 44, 31, 45, 33, 46, 35, 47, 37, 48, 39, 49, 41, 50, 43, 51, 45, 52,
-		47, 53, 49, 54, 51, 55, 53, 56, 55, 57, 57, 58, 59, 59, 61, 60, 63, 61,
-		65, 62, 67, 63, 69, 64, 71, 65, 73, 66, 75, 67, 77, 68, 79, 69, 81, 70,
-		83, 71, 85, 72, 87, 73, 89, 74, 91, 75, 93, 76, 95, 77, 97, 78, 99, 0,
-		101, 0, 103, 79, 105, 80, 107, 81, 109, 82, 111, 83, 113, 84, 115, 85,
-		117, 86, 119, 87, 121, 88, 123, 89, 125, 90, 127, 91, 129, 92, 131, 93,
-		133, 94, 135, 95, 137, 96, 139, 97, 141, 98, 143, 99, 145, 100, 147, 101,
-		149, 102, 151, 103, 153, 104, 155, 105, 157, 106, 159, 107, 161, 108, 163,
-		109, 165, 110, 167, 111, 169, 112, 171, 113, 173, 114, 175, 115, 177, 116,
-		179, 117, 181, 118, 183, 119, 185, 120, 187, 121, 189, 122, 191, 123, 193,
-		124, 195, 125, 197, 126, 199, 127, 201, 128, 203, 129, 205, 130, 207, 131,
-		209, 132, 211, 133, 213, 134, 215, 135, 5, 0, 1, 2, 3, 4, 16, 3, 0, 9,
+		1, 105, 1, 105, 1, 105, 1, 105, 1, 105, 0, 0, 106, 5, 33, 7, 34, 9, 35,
+		11, 36, 13, 37, 15, 38, 17, 39, 19, 40, 21, 41, 23, 42, 25, 43, 27, 44,
+		29, 45, 31, 46, 33, 47, 35, 48, 37, 49, 39, 50, 41, 51, 43, 52, 45, 53,
+		47, 54, 49, 55, 51, 56, 53, 57, 55, 58, 57, 59, 59, 60, 61, 61, 63, 62,
+		65, 63, 67, 64, 69, 65, 71, 66, 73, 67, 75, 68, 77, 69, 79, 70, 81, 71,
+		83, 72, 85, 73, 87, 74, 89, 75, 91, 76, 93, 77, 95, 78, 97, 79, 99, 0,
+		101, 0, 103, 80, 105, 81, 107, 82, 109, 83, 111, 84, 113, 85, 115, 86,
+		117, 87, 119, 88, 121, 89, 123, 90, 125, 91, 127, 92, 129, 93, 131, 94,
+		133, 95, 135, 96, 137, 97, 139, 98, 141, 99, 143, 100, 145, 101, 147, 102,
+		149, 103, 151, 104, 153, 105, 155, 106, 157, 107, 159, 108, 161, 109, 163,
+		110, 165, 111, 167, 112, 169, 113, 171, 114, 173, 115, 175, 116, 177, 117,
+		179, 118, 181, 119, 183, 120, 185, 121, 187, 122, 189, 123, 191, 124, 193,
+		125, 195, 126, 197, 127, 199, 128, 201, 129, 203, 130, 205, 131, 207, 132,
+		209, 133, 211, 134, 213, 135, 215, 136, 5, 0, 1, 2, 3, 4, 16, 3, 0, 9,
 		9, 12, 12, 32, 32, 2, 0, 10, 10, 13, 13, 2, 0, 69, 69, 101, 101, 2, 0,
 		43, 43, 45, 45, 4, 0, 48, 57, 65, 90, 95, 95, 97, 122, 4, 0, 10, 10, 13,
 		13, 39, 39, 92, 92, 2, 0, 33, 33, 61, 61, 4, 0, 37, 37, 42, 43, 45, 45,
@@ -455,140 +455,141 @@ func NewEffcLexer(input antlr.CharStream) *EffcLexer {
 // EffcLexer tokens.
 const (
 	EffcLexerBAD               = 1
-	EffcLexerBEGIN             = 2
-	EffcLexerEND               = 3
-	EffcLexerPARAMETERS        = 4
-	EffcLexerENTRIES           = 5
-	EffcLexerRECEIVER          = 6
-	EffcLexerEMPTY             = 7
-	EffcLexerMODIFIER          = 8
-	EffcLexerANNOTATION        = 9
-	EffcLexerANNOTATION_CALL   = 10
-	EffcLexerFILE_ANNOTATION   = 11
-	EffcLexerLABEL             = 12
-	EffcLexerLOOP_LABEL        = 13
-	EffcLexerAT_LABEL          = 14
-	EffcLexerARGUMENT_NAME     = 15
-	EffcLexerLANGLE            = 16
-	EffcLexerRANGLE            = 17
-	EffcLexerBODY_OPEN         = 18
-	EffcLexerFUNCTION_OPEN     = 19
-	EffcLexerTEMPLATE_CLOSE    = 20
-	EffcLexerEXTENSION_DOT     = 21
-	EffcLexerRECEIVER_DOT      = 22
-	EffcLexerROW_COMMA         = 23
-	EffcLexerANONYMOUS_FUN     = 24
-	EffcLexerOBJECT_LITERAL    = 25
-	EffcLexerDO_WHILE          = 26
-	EffcLexerWHEN_ELSE         = 27
-	EffcLexerGUARD             = 28
-	EffcLexerAS_SAFE           = 29
-	EffcLexerNOT_IN            = 30
-	EffcLexerNOT_IS            = 31
-	EffcLexerSPACE             = 32
-	EffcLexerNEWLINE           = 33
-	EffcLexerLINE_COMMENT      = 34
-	EffcLexerCOMMENT_OPEN      = 35
-	EffcLexerNAME              = 36
-	EffcLexerNUMBER            = 37
-	EffcLexerCHARACTER         = 38
-	EffcLexerRAW_OPEN          = 39
-	EffcLexerSTRING_OPEN       = 40
-	EffcLexerLPAREN            = 41
-	EffcLexerRPAREN            = 42
-	EffcLexerLBRACKET          = 43
-	EffcLexerRBRACKET          = 44
-	EffcLexerLBRACE            = 45
-	EffcLexerRBRACE            = 46
-	EffcLexerCOMMA             = 47
-	EffcLexerSEMICOLON         = 48
-	EffcLexerCOLON             = 49
-	EffcLexerCOLONS            = 50
-	EffcLexerDOT               = 51
-	EffcLexerSAFE_DOT          = 52
-	EffcLexerARROW             = 53
-	EffcLexerQUESTION          = 54
-	EffcLexerAT                = 55
-	EffcLexerAMPERSAND         = 56
-	EffcLexerPLUS              = 57
-	EffcLexerMINUS             = 58
-	EffcLexerSTAR              = 59
-	EffcLexerSLASH             = 60
-	EffcLexerPERCENT           = 61
-	EffcLexerINCREMENT         = 62
-	EffcLexerDECREMENT         = 63
-	EffcLexerNOT               = 64
-	EffcLexerNOT_NULL          = 65
-	EffcLexerRANGE             = 66
-	EffcLexerRANGE_UNTIL       = 67
-	EffcLexerELVIS             = 68
-	EffcLexerLESS              = 69
-	EffcLexerLESS_EQUAL        = 70
-	EffcLexerGREATER           = 71
-	EffcLexerGREATER_EQUAL     = 72
-	EffcLexerEQUALITY          = 73
-	EffcLexerAND               = 74
-	EffcLexerOR                = 75
-	EffcLexerASSIGN            = 76
-	EffcLexerUPDATE            = 77
-	EffcLexerUNKNOWN           = 78
-	EffcLexerSTRING_CLOSE      = 79
-	EffcLexerTEMPLATE_OPEN     = 80
-	EffcLexerFIELD             = 81
-	EffcLexerTEXT              = 82
-	EffcLexerUNCLOSED          = 83
-	EffcLexerRAW_CLOSE         = 84
-	EffcLexerRAW_TEMPLATE_OPEN = 85
-	EffcLexerRAW_FIELD         = 86
-	EffcLexerRAW_TEXT          = 87
-	EffcLexerCOMMENT_NESTED    = 88
-	EffcLexerCOMMENT_CLOSE     = 89
-	EffcLexerCOMMENT_TEXT      = 90
-	EffcLexerAS                = 91
-	EffcLexerBREAK             = 92
-	EffcLexerCLASS             = 93
-	EffcLexerCONTINUE          = 94
-	EffcLexerDO                = 95
-	EffcLexerELSE              = 96
-	EffcLexerFALSE             = 97
-	EffcLexerFOR               = 98
-	EffcLexerFUN               = 99
-	EffcLexerIF                = 100
-	EffcLexerIN                = 101
-	EffcLexerINTERFACE         = 102
-	EffcLexerIS                = 103
-	EffcLexerNULL              = 104
-	EffcLexerOBJECT            = 105
-	EffcLexerRETURN            = 106
-	EffcLexerSUPER             = 107
-	EffcLexerTHIS              = 108
-	EffcLexerTHROW             = 109
-	EffcLexerTRUE              = 110
-	EffcLexerTRY               = 111
-	EffcLexerTYPEALIAS         = 112
-	EffcLexerVAL               = 113
-	EffcLexerVAR               = 114
-	EffcLexerWHEN              = 115
-	EffcLexerWHILE             = 116
-	EffcLexerBY                = 117
-	EffcLexerCATCH             = 118
-	EffcLexerCONSTRUCTOR       = 119
-	EffcLexerEFFECT            = 120
-	EffcLexerFINALLY           = 121
-	EffcLexerGET               = 122
-	EffcLexerHANDLE            = 123
-	EffcLexerIMPORT            = 124
-	EffcLexerINIT              = 125
-	EffcLexerMASK              = 126
-	EffcLexerOUT               = 127
-	EffcLexerPACKAGE           = 128
-	EffcLexerSET               = 129
-	EffcLexerSHALLOW           = 130
-	EffcLexerSUSPEND           = 131
-	EffcLexerUSES              = 132
-	EffcLexerWHERE             = 133
-	EffcLexerWITH              = 134
-	EffcLexerWITHOUT           = 135
+	EffcLexerFOREIGN           = 2
+	EffcLexerBEGIN             = 3
+	EffcLexerEND               = 4
+	EffcLexerPARAMETERS        = 5
+	EffcLexerENTRIES           = 6
+	EffcLexerRECEIVER          = 7
+	EffcLexerEMPTY             = 8
+	EffcLexerMODIFIER          = 9
+	EffcLexerANNOTATION        = 10
+	EffcLexerANNOTATION_CALL   = 11
+	EffcLexerFILE_ANNOTATION   = 12
+	EffcLexerLABEL             = 13
+	EffcLexerLOOP_LABEL        = 14
+	EffcLexerAT_LABEL          = 15
+	EffcLexerARGUMENT_NAME     = 16
+	EffcLexerLANGLE            = 17
+	EffcLexerRANGLE            = 18
+	EffcLexerBODY_OPEN         = 19
+	EffcLexerFUNCTION_OPEN     = 20
+	EffcLexerTEMPLATE_CLOSE    = 21
+	EffcLexerEXTENSION_DOT     = 22
+	EffcLexerRECEIVER_DOT      = 23
+	EffcLexerROW_COMMA         = 24
+	EffcLexerANONYMOUS_FUN     = 25
+	EffcLexerOBJECT_LITERAL    = 26
+	EffcLexerDO_WHILE          = 27
+	EffcLexerWHEN_ELSE         = 28
+	EffcLexerGUARD             = 29
+	EffcLexerAS_SAFE           = 30
+	EffcLexerNOT_IN            = 31
+	EffcLexerNOT_IS            = 32
+	EffcLexerSPACE             = 33
+	EffcLexerNEWLINE           = 34
+	EffcLexerLINE_COMMENT      = 35
+	EffcLexerCOMMENT_OPEN      = 36
+	EffcLexerNAME              = 37
+	EffcLexerNUMBER            = 38
+	EffcLexerCHARACTER         = 39
+	EffcLexerRAW_OPEN          = 40
+	EffcLexerSTRING_OPEN       = 41
+	EffcLexerLPAREN            = 42
+	EffcLexerRPAREN            = 43
+	EffcLexerLBRACKET          = 44
+	EffcLexerRBRACKET          = 45
+	EffcLexerLBRACE            = 46
+	EffcLexerRBRACE            = 47
+	EffcLexerCOMMA             = 48
+	EffcLexerSEMICOLON         = 49
+	EffcLexerCOLON             = 50
+	EffcLexerCOLONS            = 51
+	EffcLexerDOT               = 52
+	EffcLexerSAFE_DOT          = 53
+	EffcLexerARROW             = 54
+	EffcLexerQUESTION          = 55
+	EffcLexerAT                = 56
+	EffcLexerAMPERSAND         = 57
+	EffcLexerPLUS              = 58
+	EffcLexerMINUS             = 59
+	EffcLexerSTAR              = 60
+	EffcLexerSLASH             = 61
+	EffcLexerPERCENT           = 62
+	EffcLexerINCREMENT         = 63
+	EffcLexerDECREMENT         = 64
+	EffcLexerNOT               = 65
+	EffcLexerNOT_NULL          = 66
+	EffcLexerRANGE             = 67
+	EffcLexerRANGE_UNTIL       = 68
+	EffcLexerELVIS             = 69
+	EffcLexerLESS              = 70
+	EffcLexerLESS_EQUAL        = 71
+	EffcLexerGREATER           = 72
+	EffcLexerGREATER_EQUAL     = 73
+	EffcLexerEQUALITY          = 74
+	EffcLexerAND               = 75
+	EffcLexerOR                = 76
+	EffcLexerASSIGN            = 77
+	EffcLexerUPDATE            = 78
+	EffcLexerUNKNOWN           = 79
+	EffcLexerSTRING_CLOSE      = 80
+	EffcLexerTEMPLATE_OPEN     = 81
+	EffcLexerFIELD             = 82
+	EffcLexerTEXT              = 83
+	EffcLexerUNCLOSED          = 84
+	EffcLexerRAW_CLOSE         = 85
+	EffcLexerRAW_TEMPLATE_OPEN = 86
+	EffcLexerRAW_FIELD         = 87
+	EffcLexerRAW_TEXT          = 88
+	EffcLexerCOMMENT_NESTED    = 89
+	EffcLexerCOMMENT_CLOSE     = 90
+	EffcLexerCOMMENT_TEXT      = 91
+	EffcLexerAS                = 92
+	EffcLexerBREAK             = 93
+	EffcLexerCLASS             = 94
+	EffcLexerCONTINUE          = 95
+	EffcLexerDO                = 96
+	EffcLexerELSE              = 97
+	EffcLexerFALSE             = 98
+	EffcLexerFOR               = 99
+	EffcLexerFUN               = 100
+	EffcLexerIF                = 101
+	EffcLexerIN                = 102
+	EffcLexerINTERFACE         = 103
+	EffcLexerIS                = 104
+	EffcLexerNULL              = 105
+	EffcLexerOBJECT            = 106
+	EffcLexerRETURN            = 107
+	EffcLexerSUPER             = 108
+	EffcLexerTHIS              = 109
+	EffcLexerTHROW             = 110
+	EffcLexerTRUE              = 111
+	EffcLexerTRY               = 112
+	EffcLexerTYPEALIAS         = 113
+	EffcLexerVAL               = 114
+	EffcLexerVAR               = 115
+	EffcLexerWHEN              = 116
+	EffcLexerWHILE             = 117
+	EffcLexerBY                = 118
+	EffcLexerCATCH             = 119
+	EffcLexerCONSTRUCTOR       = 120
+	EffcLexerEFFECT            = 121
+	EffcLexerFINALLY           = 122
+	EffcLexerGET               = 123
+	EffcLexerHANDLE            = 124
+	EffcLexerIMPORT            = 125
+	EffcLexerINIT              = 126
+	EffcLexerMASK              = 127
+	EffcLexerOUT               = 128
+	EffcLexerPACKAGE           = 129
+	EffcLexerSET               = 130
+	EffcLexerSHALLOW           = 131
+	EffcLexerSUSPEND           = 132
+	EffcLexerUSES              = 133
+	EffcLexerWHERE             = 134
+	EffcLexerWITH              = 135
+	EffcLexerWITHOUT           = 136
 )
 
 // EffcLexer modes.
