@@ -87,9 +87,9 @@ func (g *guest) stop() {
 		return
 	}
 	g.kill()
+	_ = g.wait() // how it ended is in the command's state
 	// The client also flushes the host's standard error to disk, which a run need not wait for.
 	go g.client.Kill()
-	_ = g.wait() // how it ended is in the command's state
 }
 
 // causeOfDeath follows stop, for a guest that sent no last frame.

@@ -3,12 +3,17 @@ package runner
 import (
 	"io"
 	"os"
+
+	"github.com/effc/effc/guest/wire"
 )
 
 // leanLink carries the frames over two pipes that the guest inherits. They take half as long as a socket pair.
 type leanLink struct {
 	start              []byte
 	toGuest, fromGuest *os.File
+	// polled is the number of fromGuest.
+	polled  uintptr
+	spinner wire.Spinner
 }
 
 func (l *leanLink) prepare(_ []string, directory string) (environment []string, channel []*os.File, err error) {
@@ -29,10 +34,15 @@ func (l *leanLink) started() {
 }
 
 func (l *leanLink) connect(string, string, bool) (io.ReadWriter, error) {
-	return struct {
-		io.Reader
-		io.Writer
-	}{l.fromGuest, l.toGuest}, nil
+	l.polled, l.spinner = l.fromGuest.Fd(), wire.NewSpinner()
+	return l, nil
 }
+
+func (l *leanLink) Read(data []byte) (int, error) {
+	l.spinner.Await(l.polled)
+	return l.fromGuest.Read(data)
+}
+
+func (l *leanLink) Write(data []byte) (int, error) { return l.toGuest.Write(data) }
 
 func (l *leanLink) close() { closeFiles(l.toGuest, l.fromGuest) }

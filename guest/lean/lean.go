@@ -22,15 +22,20 @@ func init() {
 	if _, err := io.WriteString(file(syscall.Stdout), wire.LeanHandshake); err != nil {
 		syscall.Exit(1)
 	}
-	guest.Attach(channel{file(wire.FromHostFile), file(wire.ToHostFile)}, spool)
+	guest.Attach(&channel{file(wire.ToHostFile), wire.NewSpinner()}, spool)
 }
 
 // Main runs the script and exits.
 func Main(program *guest.Program) { guest.Serve(program) }
 
 type channel struct {
-	io.Reader
 	io.Writer
+	spinner wire.Spinner
+}
+
+func (c *channel) Read(p []byte) (int, error) {
+	c.spinner.Await(wire.FromHostFile)
+	return file(wire.FromHostFile).Read(p)
 }
 
 // file stands in for os.File, whose package would be linked and initialised for every script.

@@ -9,10 +9,10 @@ import (
 	"github.com/effc/effc/guest/wire"
 )
 
-// allowed lists the system calls that Go's runtime needs, whatever their arguments. None of them names a file, an
+// allowed lists the system calls that Go's runtime and the channel need, whatever their arguments. None of them names a file, an
 // address or another process.
 var allowed = [...]uint32{
-	syscall.SYS_READ, syscall.SYS_WRITE, syscall.SYS_CLOSE,
+	syscall.SYS_READ, syscall.SYS_WRITE, syscall.SYS_PPOLL, syscall.SYS_CLOSE,
 	syscall.SYS_FUTEX, syscall.SYS_NANOSLEEP, syscall.SYS_SCHED_YIELD, syscall.SYS_CLOCK_GETTIME,
 	syscall.SYS_MADVISE, syscall.SYS_MUNMAP,
 	syscall.SYS_EPOLL_CREATE1, syscall.SYS_EPOLL_CTL, syscall.SYS_EPOLL_PWAIT, syscall.SYS_EVENTFD2,
