@@ -60,9 +60,9 @@ func TestTextCannotDriveATerminal(t *testing.T) {
 	if got, want := diag.Printable("a\x1b[2J\u202e\xff\né"), `a\u001B[2J\u202E\xFF\u000Aé`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	const clear = "\x1b[2J"
-	span := diag.NewSource(clear, []byte(clear)).Span(0, 1)
-	if shown := diag.Errorf(span, clear).WithNote(clear).WithHint(clear).String(); strings.Contains(shown, "\x1b") {
+	const wipe = "\x1b[2J"
+	span := diag.NewSource(wipe, []byte(wipe)).Span(0, 1)
+	if shown := diag.Errorf(span, wipe).WithNote(wipe).WithHint(wipe).String(); strings.Contains(shown, "\x1b") {
 		t.Errorf("an escape got through: %q", shown)
 	}
 }

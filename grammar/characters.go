@@ -45,6 +45,6 @@ func (c *characters) Consume() {
 }
 
 func (c *characters) Index() int      { return c.offset }
-func (c *characters) Seek(offset int) { c.offset = offset } //nolint:govet // ANTLR's signature, not io.Seeker's.
+func (c *characters) Seek(offset int) { c.offset = offset }
 func (c *characters) Mark() int       { return 0 }
 func (c *characters) Release(int)     {}

@@ -176,5 +176,6 @@ func FuzzParse(f *testing.F) {
 	for part := range strings.SplitSeq(tour, "\n\n") {
 		f.Add(part)
 	}
+	f.Add("enum class A{@A")
 	f.Fuzz(checkParse)
 }

@@ -20,7 +20,7 @@ const (
 const maxRuleDepth = 4*MaxChain + 20*MaxNesting
 
 // refusal is the panic that abandons a source. Parse recovers it.
-type refusal struct{ reason *diag.Diagnostic }
+type refusal diag.List
 
 func checkText(source *diag.Source) {
 	if len(source.Text) > MaxSourceBytes {
@@ -38,6 +38,18 @@ func checkText(source *diag.Source) {
 		}
 		offset += size
 	}
+}
+
+// maxErrors is where Parse concludes that the source is not a script at all.
+const maxErrors = 1000
+
+func (in *input) checkErrorCount(next *token) {
+	if len(in.problems) < maxErrors {
+		return
+	}
+	first := in.problems[:diag.MaxShown-1].Sorted()
+	first.Errorf(in.span(next), "stopped after %d syntax errors", maxErrors).WithHint("check that this is the right file")
+	panic(refusal(first))
 }
 
 func refuseNesting(at diag.Span) {

@@ -60,6 +60,14 @@ func TestSize(t *testing.T) {
 	wantRefusal(t, "size", largest+" ", "1 MiB")
 }
 
+func TestTooManyErrors(t *testing.T) {
+	for _, line := range []string{"[1]\n", ")\n", "\"\n"} {
+		if _, problems := parse(strings.Repeat(line, 5000)); !strings.Contains(problems.Error(), "stopped after") {
+			t.Errorf("%q: got %.300v", line, problems)
+		}
+	}
+}
+
 func TestEncoding(t *testing.T) {
 	wantRefusal(t, "Latin-1", "val a = \"caf\xe9\"", "UTF-8")
 	wantRefusal(t, "UTF-16", "\xff\xfea\x00", "UTF-8")

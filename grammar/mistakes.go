@@ -46,6 +46,7 @@ func (m *mistake) expects(kind int) bool { return slices.Contains(m.expected, ki
 func (m *mistake) within(rules ...int) bool { return slices.Contains(rules, m.rule.GetRuleIndex()) }
 
 func (m *mistake) report() {
+	m.checkErrorCount(m.at(0))
 	if slices.ContainsFunc(m.item, func(t token) bool { return t.kind == tBad }) {
 		return
 	}
@@ -81,8 +82,11 @@ func (m *mistake) quote(offset int) string {
 	for m.at(offset).is(tBegin, tParameters, tEntries, tReceiver) && m.index+offset < len(m.item) {
 		offset++
 	}
-	if m.at(offset).kind == tStringOpen {
+	switch t := m.at(offset); {
+	case t.kind == tStringOpen:
 		return "`\"…\"`"
+	case t.isCloser() && t.start == t.end:
+		return "the end of the block"
 	}
 	return "`" + strings.Trim(m.text(m.at(offset)), "`") + "`"
 }

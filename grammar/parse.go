@@ -12,13 +12,13 @@ import (
 )
 
 // Parse returns the tree of source, which is never nil, and its syntax errors in source order. A source past a
-// limit gives one error and an empty tree. Parse is safe for concurrent use.
+// limit gives an error and an empty tree. Parse is safe for concurrent use.
 func Parse(source *diag.Source) (file *syntax.File, problems diag.List) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case refusal:
-			file, problems = &syntax.File{At: syntax.At{Range: source.Span(0, 0)}}, diag.List{cause.reason}
+			file, problems = &syntax.File{At: syntax.At{Range: source.Span(0, 0)}}, diag.List(cause)
 		default:
 			panic(cause)
 		}
@@ -49,5 +49,6 @@ func (in *input) isWord(t *token, word string) bool {
 }
 
 func (in *input) errorAt(t *token, format string, args ...any) *diag.Diagnostic {
+	in.checkErrorCount(t)
 	return in.problems.Errorf(in.span(t), format, args...)
 }

@@ -199,7 +199,9 @@ func BenchmarkParse(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				parse(text)
+				if _, problems := parse(text); problems.HasErrors() {
+					b.Fatal(problems)
+				}
 			}
 		})
 	}

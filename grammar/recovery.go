@@ -32,7 +32,7 @@ func (s *stream) LA(k int) int              { return s.at(k).kind }
 func (s *stream) Get(index int) antlr.Token { return &s.tokens[min(index, len(s.tokens)-1)] }
 func (s *stream) Consume()                  { s.index++ }
 func (s *stream) Index() int                { return s.index }
-func (s *stream) Seek(index int)            { s.index = index } //nolint:govet // ANTLR's signature, not io.Seeker's.
+func (s *stream) Seek(index int)            { s.index = index }
 func (s *stream) Mark() int                 { return 0 }
 func (s *stream) Release(int)               {}
 
