@@ -12,7 +12,7 @@ import (
 const (
 	maxCopyDepth     = 64      // nested frames that are each a copy for one caller
 	maxCopiesPerCall = 1000    // such frames under one outermost call
-	maxFrames        = 400_000 // all frames; after this, type arguments are erased too
+	maxFrames        = 200_000 // all frames; at twice this, type arguments are erased too
 )
 
 // frame is one analysis of a function.
@@ -85,7 +85,7 @@ type callSite struct {
 
 // call charges a call to the scope, and returns the cell of its result.
 func (s *scope) call(c callSite) *cell {
-	c.types = s.erase(c.types, func(t *typ) bool { return t.depth <= maxTypeDepth && len(s.frames) < maxFrames })
+	c.types = s.erase(c.types, func(t *typ) bool { return t.depth <= maxTypeDepth && len(s.frames) < 2*maxFrames })
 	types := bind(c.env.substitution(), c.fn.TypeParams, c.types)
 	c.args = s.arguments(c, c.fn.TypeParams, types)
 	var callee *routine
@@ -235,12 +235,11 @@ func (a *analysis) newFrame(key frameKey, types ir.Substitution, params []*cell)
 
 // visitFrames works from a queue, so that a long chain of calls takes no stack.
 func (a *analysis) visitFrames() {
-	for i := 0; i < len(a.unvisited); i++ {
-		f := a.unvisited[i]
+	for len(a.unvisited) > 0 {
+		f := takeFirst(&a.unvisited)
 		s := scope{analysis: a, frame: f, function: nameOf(f.fn), library: f.fn.Library}
 		s.define(f.fn, &f.routine)
 	}
-	a.unvisited = a.unvisited[:0]
 }
 
 func nameOf(fn *ir.Func) string {

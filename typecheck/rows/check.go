@@ -118,3 +118,9 @@ func (a *analysis) solve() {
 	}
 	a.spreadRows()
 }
+
+func takeFirst[T any](queue *[]T) T {
+	first := (*queue)[0]
+	*queue = (*queue)[1:]
+	return first
+}

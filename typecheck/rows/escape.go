@@ -18,8 +18,8 @@ func (a *analysis) checkEscape(h *handler) {
 	search := escapeSearch{handler: h, seen: map[*value]bool{}}
 	search.mention(h.name)
 	search.mentionUsers()
-	for i := 0; i < len(search.queue); i++ {
-		for _, holder := range search.queue[i].holders {
+	for len(search.queue) > 0 {
+		for _, holder := range takeFirst(&search.queue).holders {
 			if way := search.follow(holder); way != "" {
 				name := h.Body.Params[0]
 				a.errors.Errorf(firstValid(name.Span, h.Span), "the handler `%s` may outlive its `handle`: %s", name.Name, way).

@@ -102,8 +102,8 @@ func (x *exchange) takeContents(argument int, c *cell, declared *ir.Type) {
 	}
 }
 
-// fillCollections lets the function put into its first argument whatever else it was given. The library also changes
-// lists that are declared read-only, in functions that have no result.
+// fillCollections lets the function put whatever else it was given into its first argument, if that is mutable or
+// the function has no result.
 func (x *exchange) fillCollections() {
 	for _, target := range x.sources {
 		changes := target.mutable || x.intern(x.fn.Result).Class == x.builtins.Unit

@@ -116,11 +116,11 @@ func (r *row) wouldGrow(l label, count int) bool {
 
 // spreadRows works breadth first, so that the chain of each fact is a shortest one.
 func (g *rowGraph) spreadRows() {
-	for i := 0; i < len(g.changedFacts); i++ {
-		from, f := g.changedFacts[i].row, g.changedFacts[i].fact
-		f.queued = false
-		for _, e := range from.outer {
-			e.carry(f)
+	for len(g.changedFacts) > 0 {
+		changed := takeFirst(&g.changedFacts)
+		changed.fact.queued = false
+		for _, e := range changed.row.outer {
+			e.carry(changed.fact)
 		}
 	}
 }

@@ -54,9 +54,11 @@ func (s shape) program(tb testing.TB, n int) *ir.Program {
 	return result.Program
 }
 
-func infer(program *ir.Program) {
+func infer(tb testing.TB, program *ir.Program) {
 	h := host()
-	rows.Check(program, rows.Host{Signatures: h.Signatures, Allowed: h.Allowed})
+	if _, errors := rows.Check(program, rows.Host{Signatures: h.Signatures, Allowed: h.Allowed}); errors.HasErrors() {
+		tb.Fatal(errors)
+	}
 }
 
 // TestWorkIsLinear counts allocations, which follow the work done and do not depend on the machine.
@@ -65,7 +67,7 @@ func TestWorkIsLinear(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			work := func(n int) float64 {
 				program := s.program(t, n)
-				return testing.AllocsPerRun(1, func() { infer(program) })
+				return testing.AllocsPerRun(1, func() { infer(t, program) })
 			}
 			if small, large := work(150), work(600); large > 6*small {
 				t.Errorf("four times the program takes %.1f times the work", large/small)
@@ -80,7 +82,7 @@ func BenchmarkCheck(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/%d", s.name, n), func(b *testing.B) {
 				program := s.program(b, n)
 				for b.Loop() {
-					infer(program)
+					infer(b, program)
 				}
 			})
 		}

@@ -87,24 +87,30 @@ func (a *analysis) rigidType(param *ir.TypeParam) *typ {
 
 // assume returns the stand-in for an argument.
 func (a *analysis) assume(position int, t *typ) *cell {
-	if !t.class.carries {
-		return a.cellFor(t)
+	if !t.carries {
+		return a.anyOf(t)
 	}
 	key := standIn{position, t}
 	if a.standIns[key] == nil {
-		r := a.newRow()
-		if t.Uses == nil {
-			r.raise(label{argument: position, assumed: true}, 1, nil)
-		} else {
-			assumeDeclared(r, a.resolveRow(nil, t.Uses))
-		}
-		v := &value{assumed: r}
-		if t.IsFunction() {
-			v.function = &routine{row: r}
-		}
-		a.standIns[key] = a.newValue(t, v).self
+		a.standIns[key] = a.newStandIn(position, t)
 	}
 	return a.standIns[key]
+}
+
+func (a *analysis) newStandIn(position int, t *typ) *cell {
+	if !t.class.carries {
+		return a.ownCell(t.class)
+	}
+	v := &value{assumed: a.newRow()}
+	if t.Uses == nil {
+		v.assumed.raise(label{argument: position, assumed: true}, 1, nil)
+	} else {
+		assumeDeclared(v.assumed, a.resolveRow(nil, t.Uses))
+	}
+	if t.IsFunction() {
+		v.function = &routine{row: v.assumed}
+	}
+	return a.newValue(t, v).self
 }
 
 func assumeDeclared(r *row, declared written) {

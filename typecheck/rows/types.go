@@ -11,6 +11,9 @@ import (
 // maxTypeDepth stops a function that calls itself with ever larger type arguments: deeper ones become unknown.
 const maxTypeDepth = 8
 
+// hiddenRows names the library's types whose instances each have a row of their own, as have those of their subtypes.
+var hiddenRows = []string{"Iterable", "Iterator", "Sequence", "Comparator", "Lazy", "Deferred"}
+
 // typ is an interned type, so equal types are the same pointer.
 type typ struct {
 	*ir.Type
@@ -167,8 +170,7 @@ func hasOwnRow(class *ir.Class) bool {
 }
 
 func hasHiddenRow(class *ir.Class) bool {
-	_, marked := class.Annotations["HiddenRow"]
-	return class.Library && marked
+	return class.Library && slices.Contains(hiddenRows, class.Name)
 }
 
 // bind gives type parameters their arguments, on top of those of an enclosing function. Missing ones are erased.

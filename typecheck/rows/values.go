@@ -196,8 +196,8 @@ func (c *cell) watch(see func(*value)) {
 }
 
 func (g *valueGraph) spreadValues() {
-	for i := 0; i < len(g.changedCells); i++ {
-		for c := g.changedCells[i]; c.announced < len(c.values); {
+	for len(g.changedCells) > 0 {
+		for c := takeFirst(&g.changedCells); c.announced < len(c.values); {
 			v := c.values[c.announced]
 			c.announced++
 			for _, see := range c.watchers {
@@ -205,7 +205,6 @@ func (g *valueGraph) spreadValues() {
 			}
 		}
 	}
-	g.changedCells = g.changedCells[:0]
 }
 
 // narrow returns a cell with at least the values of c that are of a class.
