@@ -128,7 +128,7 @@ c`)
 
 var jargon = regexp.MustCompile("%!|(expected|found|after|or) ``|EOF")
 
-// checkParse holds any source to the promises of Parse.
+// checkParse holds any source to the promises of Parse and Format.
 func checkParse(t *testing.T, text string) {
 	t.Helper()
 	defer func() {
@@ -144,6 +144,9 @@ func checkParse(t *testing.T, text string) {
 		if !inside(problem.Span) || problem.Hint == "" || jargon.MatchString(problem.Message) && !strings.Contains(text, "`") {
 			t.Errorf("poor error: %v", problem)
 		}
+	}
+	if len(problems) == 0 {
+		checkFormat(t, text)
 	}
 	walk(reflect.ValueOf(file), func(node syntax.Node) {
 		if !inside(node.Span()) {

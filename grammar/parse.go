@@ -25,9 +25,8 @@ func Parse(source *diag.Source) (file *syntax.File, problems diag.List) {
 	}()
 	checkText(source)
 	in := &input{source: source}
-	tokens := in.pairBrackets(in.scan())
-	in.pairAngles(tokens)
-	file = in.build(in.parse(in.filter(tokens)))
+	_, filtered := in.tokenize()
+	file = in.build(in.parse(filtered))
 	return file, in.problems.Sorted()
 }
 
@@ -35,6 +34,13 @@ func Parse(source *diag.Source) (file *syntax.File, problems diag.List) {
 type input struct {
 	source   *diag.Source
 	problems diag.List
+	comments []token // in order; only Format reads them
+}
+
+func (in *input) tokenize() (scanned, filtered []token) {
+	scanned = in.pairBrackets(in.scan())
+	in.pairAngles(scanned)
+	return scanned, in.filter(scanned)
 }
 
 func (in *input) span(t *token) diag.Span { return in.source.Span(t.start, t.end) }

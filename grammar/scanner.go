@@ -86,7 +86,10 @@ func (s *scanner) add(t token) {
 func (s *scanner) code(open *openString) {
 	t := s.match(antlr.LexerDefaultMode)
 	switch t.kind {
-	case tSpace, tLineComment:
+	case tSpace:
+		return
+	case tLineComment:
+		s.comments = append(s.comments, t)
 		return
 	case tNewline:
 		s.firstWord = true
@@ -148,6 +151,7 @@ func (s *scanner) comment(open *token) {
 			depth--
 		}
 	}
+	s.comments = append(s.comments, token{kind: tCommentOpen, start: open.start, end: s.chars.offset})
 	if body := s.source.Text[open.end:s.chars.offset]; len(body) > len("*/") && body[0] == '*' {
 		s.doc = open.end + 1
 	}
