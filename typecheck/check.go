@@ -1,9 +1,17 @@
 // Package typecheck resolves names and infers types, turning syntax trees into an ir.Program.
+//
+// Everything is done on demand. A declaration becomes a symbol at once, but its signature is resolved when something
+// needs it, and its body is checked when its result type is needed or, failing that, at the end. All of a script is
+// checked, and only as much of the library as the script reaches. Types are inferred one statement at a time, by
+// collecting bounds on unknowns (inference.go); rows are left to package rows.
 package typecheck
 
 import (
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/grammar"
+	"github.com/effc/effc/grammar/syntax"
+	"github.com/effc/effc/typecheck/boundary"
 	"github.com/effc/effc/typecheck/ir"
 	"github.com/effc/effc/typecheck/rows"
 )
@@ -24,8 +32,108 @@ type Result struct {
 	Functions []rows.Summary
 }
 
-// Check parses and checks a script.
-func Check(sources []*diag.Source, host Host) (*Result, diag.List) { return nil, nil }
+// checker holds the state of one compilation.
+type checker struct {
+	surroundings
+	builtins
+	inference
+	knowledge
+	libraryLoader
+
+	host    Host
+	program *ir.Program
+	errors  diag.List
+	classes map[*ir.Class]*class
+	// functions finds the symbol of each declared function whose signature is resolved.
+	functions map[*ir.Func]*function
+	files     []*syntax.File
+	// script holds the top-level declarations of all the files, and imported what they import from the host.
+	script, imported *scope
+	// own holds the script's functions, properties and classes, which are all checked whether or not they are used.
+	own      []symbol
+	topLevel *frame
+	// calledAtTopLevel holds the functions that top-level code calls by name.
+	calledAtTopLevel map[*function]bool
+	// broken holds names whose declarations have been reported, so that their uses are not.
+	broken        map[string]bool
+	staticImports []staticImport
+}
+
+// surroundings is the place in the script that is being checked.
+type surroundings struct {
+	scope *scope
+	frame *frame
+	flow  flow
+}
+
+// within runs check in other surroundings.
+func (c *checker) within(inner surroundings, check func()) {
+	outer := c.surroundings
+	c.surroundings = inner
+	check()
+	c.surroundings = outer
+}
+
+func newChecker(host Host) *checker {
+	c := &checker{
+		host: host, program: &ir.Program{}, classes: map[*ir.Class]*class{}, functions: map[*ir.Func]*function{},
+		calledAtTopLevel: map[*function]bool{}, broken: map[string]bool{},
+		inference: newInference(), knowledge: newKnowledge(), libraryLoader: newLibraryLoader(),
+	}
+	c.imported = &scope{parent: c.library}
+	c.script = &scope{parent: c.imported}
+	c.scope = c.script
+	c.loadBuiltins()
+	return c
+}
+
+// Check parses and checks a script. The result is nil if there are errors.
+func Check(sources []*diag.Source, host Host) (*Result, diag.List) {
+	c := newChecker(host)
+	c.checkScript(sources)
+	inferred, rowErrors := rows.Check(c.program, rows.Host{Signatures: host.Signatures, Allowed: host.Allowed})
+	if c.errors.Add(rowErrors...); c.errors.HasErrors() {
+		return nil, c.errors
+	}
+	return &Result{Program: c.program, Manifest: inferred.Manifest, Functions: inferred.Functions}, c.errors
+}
 
 // Signatures reads effect declarations, and the data types that they mention, as a host's signatures.
-func Signatures(source *diag.Source) ([]effects.Signature, diag.List) { return nil, nil }
+func Signatures(source *diag.Source) ([]effects.Signature, diag.List) {
+	c := newChecker(Host{})
+	if c.checkScript([]*diag.Source{source}); c.errors.HasErrors() {
+		return nil, c.errors
+	}
+	return boundary.Signatures(c.program)
+}
+
+func (c *checker) checkScript(sources []*diag.Source) {
+	for _, source := range sources {
+		file, syntaxErrors := grammar.Parse(source)
+		c.errors.Add(syntaxErrors...)
+		c.files = append(c.files, file)
+		for _, name := range file.Broken {
+			c.broken[name.Text] = true
+		}
+	}
+	c.importEffects()
+	setup := &ir.Func{Name: "main"}
+	c.topLevel = &frame{fn: setup}
+	statements := c.declareTopLevel()
+	for i := 0; i < len(c.program.Classes); i++ {
+		// A sealed class must know all its subclasses before any body is checked.
+		c.resolveHeading(c.classes[c.program.Classes[i]])
+	}
+	for _, file := range c.files {
+		for _, imported := range file.Imports {
+			c.importName(imported)
+		}
+	}
+	c.within(surroundings{scope: c.script, frame: c.topLevel}, func() { c.checkTopLevel(setup, statements) })
+	for _, own := range c.own {
+		c.checkDeclaration(own)
+	}
+	c.checkOverloads(c.script.names)
+	c.findEntries(setup)
+	c.reachLibrary()
+}

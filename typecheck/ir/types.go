@@ -1,6 +1,10 @@
 package ir
 
-import "github.com/effc/effc/diag"
+import (
+	"strings"
+
+	"github.com/effc/effc/diag"
+)
 
 // Type is an immutable type. Exactly one of Class and Param is set.
 //
@@ -15,6 +19,24 @@ type Type struct {
 	Receiver bool
 	// Uses is the row written on a function type, or nil if it is left to inference.
 	Uses *Row
+	// Projections holds the in, out or star written on each of Args, or is nil. A star is Covariant.
+	Projections []Variance
+
+	// twin is the other form, nullable or not, of a placeholder.
+	twin *Type
+}
+
+// Placeholder returns a type that stands for one not yet inferred. Until then it looks like the parameter.
+func Placeholder(param *TypeParam) *Type {
+	plain, nullable := &Type{Param: param}, &Type{Param: param, Nullable: true}
+	plain.twin, nullable.twin = nullable, plain
+	return plain
+}
+
+// Become turns a placeholder into its solution, in every type and node that holds it.
+func (t *Type) Become(solution *Type) {
+	*t.twin = *solution.WithNullable(true)
+	*t = *solution
 }
 
 // Variance says how a class's subtyping follows one of its type arguments.
@@ -107,6 +129,9 @@ func (t *Type) WithNullable(nullable bool) *Type {
 	if t.Nullable == nullable {
 		return t
 	}
+	if t.twin != nil {
+		return t.twin
+	}
 	changed := *t
 	changed.Nullable = nullable
 	return &changed
@@ -157,7 +182,7 @@ func (t *Type) String() string {
 			text = "(" + text + ")"
 		}
 	case len(t.Args) > 0:
-		text = t.Class.Name + "<" + join(t.Args) + ">"
+		text = t.Class.Name + "<" + t.arguments() + ">"
 	default:
 		text = t.Class.Name
 	}
@@ -165,6 +190,19 @@ func (t *Type) String() string {
 		text += "?"
 	}
 	return text
+}
+
+func (t *Type) arguments() string {
+	texts := make([]string, len(t.Args))
+	for i, arg := range t.Args {
+		if texts[i] = arg.String(); t.Projections != nil {
+			texts[i] = [...]string{"", "out ", "in "}[t.Projections[i]] + texts[i]
+		}
+		if texts[i] == "out Any?" {
+			texts[i] = "*"
+		}
+	}
+	return strings.Join(texts, ", ")
 }
 
 func join(types []*Type) string {

@@ -1,0 +1,203 @@
+package typecheck
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/effc/effc/diag"
+	"github.com/effc/effc/grammar/syntax"
+	"github.com/effc/effc/typecheck/ir"
+)
+
+// narrow gives a read the types that its place is known to have. Each is a Cast around the last, so that a use which
+// the outermost does not suit can fall back on another; see views.
+func (c *checker) narrow(e ir.Expr) ir.Expr {
+	p := c.placeRead(e)
+	if p == nil || !c.narrowed[p] || !c.isStable(p) {
+		return e
+	}
+	for _, known := range slices.Backward(c.flow.typesOf(p)) {
+		current := typeOf(e)
+		known = known.WithNullable(known.Nullable && current.Nullable)
+		if current.Nullable && !known.Nullable && c.wouldFit(current.WithNullable(false), known) {
+			known = current.WithNullable(false)
+		}
+		if !c.wouldFit(current, known) {
+			e = assume(e, known)
+		}
+	}
+	return e
+}
+
+func assume(e ir.Expr, t *ir.Type) ir.Expr {
+	return &ir.Cast{Node: ir.Node{Span: spanOf(e), Type: t}, Value: e}
+}
+
+// views returns an expression under each of the types that it is known to have, the most telling first.
+func views(e ir.Expr) []ir.Expr {
+	all := []ir.Expr{e}
+	for nullable := typeOf(e).Nullable; ; {
+		cast, isCast := e.(*ir.Cast)
+		if !isCast || cast.Checked {
+			return all
+		}
+		e = cast.Value
+		if t := typeOf(e); t.Nullable && !nullable {
+			all = append(all, assume(e, t.WithNullable(false)))
+		} else {
+			all = append(all, e)
+		}
+	}
+}
+
+// unnarrowed strips the smart casts from an expression.
+func unnarrowed(e ir.Expr) ir.Expr {
+	for {
+		cast, isCast := e.(*ir.Cast)
+		if !isCast || cast.Checked {
+			return e
+		}
+		e = cast.Value
+	}
+}
+
+func (c *checker) implicationsOf(e ir.Expr) implications {
+	e = unnarrowed(e)
+	if p := c.placeRead(e); p != nil {
+		return c.implied[p]
+	}
+	return c.implied[e]
+}
+
+// factsIfTyped returns what follows if an expression's value has a type.
+func (c *checker) factsIfTyped(e ir.Expr, t *ir.Type) []fact {
+	var facts []fact
+	if t.Nullable && c.safeReads[e] != nil {
+		return nil
+	}
+	if !t.Nullable {
+		facts = slices.Clone(c.implicationsOf(e).ifNotNull)
+	}
+	for p := cmp.Or(c.placeRead(e), c.safeReads[e]); p != nil; p = c.standIns[p] {
+		facts = append(facts, fact{p, t})
+	}
+	return facts
+}
+
+func (c *checker) factsIfNotNull(e ir.Expr) []fact {
+	if !typeOf(e).Nullable {
+		return nil
+	}
+	return c.factsIfTyped(e, typeOf(e).WithNullable(false))
+}
+
+// learnDeclared notes what a new variable's first value says about it and about other places.
+func (c *checker) learnDeclared(p *place, value ir.Expr, decl *syntax.PropertyDecl) {
+	if decl.Delegate != nil {
+		return
+	}
+	if decl.Type == nil && unnarrowed(value) != value {
+		c.learn(fact{p, typeOf(value)})
+	}
+	if !decl.Mutable {
+		lasting := func(facts []fact) []fact {
+			return slices.DeleteFunc(slices.Clone(facts), func(f fact) bool { return c.mutables[f.place.root()] != nil })
+		}
+		implied := c.implicationsOf(value)
+		c.implied[p] = implications{lasting(implied.ifTrue), lasting(implied.ifFalse), lasting(c.factsIfNotNull(value))}
+	}
+}
+
+// declaredType is the type of a variable that is inferred from its first value.
+func (c *checker) declaredType(value ir.Expr, mutable bool) *ir.Type {
+	narrowest, written := typeOf(value), typeOf(unnarrowed(value))
+	if mutable || !c.wouldFit(narrowest, written) {
+		return written
+	}
+	return narrowest
+}
+
+// learnAssigned notes an assignment to a variable.
+func (c *checker) learnAssigned(p *place, declared, value *ir.Type) {
+	if m := c.mutables[p]; m != nil && c.frame.detached(m.frame) != nil {
+		m.shared = true
+	}
+	narrower := value.Class != c.nothing.Class && !c.hasUnknowns(value) && !c.wouldFit(declared, value)
+	if narrower || c.narrowed[p] || c.deferred[p] || c.mutables[p] == nil || c.mutables[p].watched {
+		c.flow = c.flow.assign(p)
+	}
+	if narrower {
+		c.learn(fact{p, value})
+	}
+}
+
+// learnFromContract applies what Kotlin's contracts say about a few of the library's functions.
+func (c *checker) learnFromContract(call *ir.Call) {
+	if !call.Func.Library || len(call.Args) == 0 || call.Args[0] == nil {
+		return
+	}
+	switch subject := call.Args[0]; call.Func.Name {
+	case "require", "check", "assert":
+		c.learn(c.implicationsOf(subject).ifTrue...)
+	case "requireNotNull", "checkNotNull":
+		c.learn(c.factsIfNotNull(subject)...)
+	case "isNullOrEmpty", "isNullOrBlank":
+		c.implied[call] = implications{ifFalse: c.factsIfNotNull(subject)}
+	}
+}
+
+// runsOnce holds the library's functions that call their lambda exactly once.
+var runsOnce = []string{"run", "let", "also", "apply", "with"}
+
+// assignmentIndex holds, for each name, the offsets at which a file assigns something of that name.
+type assignmentIndex map[string][]int
+
+func (c *checker) isAssignedIn(name string, code diag.Span) bool {
+	if c.assignments[code.Source] == nil {
+		c.assignments[code.Source] = indexAssignments(c.treeOf(code.Source))
+	}
+	offsets := c.assignments[code.Source][name]
+	i, _ := slices.BinarySearch(offsets, code.Start)
+	return i < len(offsets) && offsets[i] < code.End
+}
+
+func indexAssignments(tree syntax.Node) assignmentIndex {
+	index := assignmentIndex{}
+	syntax.Inspect(tree, func(node syntax.Node) {
+		var target syntax.Expr
+		switch node := node.(type) {
+		case *syntax.Assign:
+			target = node.Target
+		case *syntax.IncDec:
+			target = node.X
+		}
+		if member, isMember := target.(*syntax.Member); isMember {
+			if _, onThis := member.X.(*syntax.This); onThis {
+				target = member.Name
+			}
+		}
+		if name, isName := target.(*syntax.Name); isName {
+			index[name.Text] = append(index[name.Text], name.Span().Start)
+		}
+	})
+	for _, offsets := range index {
+		slices.Sort(offsets)
+	}
+	return index
+}
+
+// treeOf finds the syntax tree of a file of the script, or of a declaration of the library.
+func (c *checker) treeOf(source *diag.Source) syntax.Node {
+	for _, file := range c.files {
+		if file.Span().Source == source {
+			return file
+		}
+	}
+	for entry, sym := range c.loaded {
+		if sym != nil && sym.common().span.Source == source {
+			decl, _ := entry.Parse()
+			return decl
+		}
+	}
+	return &syntax.File{}
+}

@@ -1,0 +1,184 @@
+package typecheck
+
+import (
+	"slices"
+
+	"github.com/effc/effc/typecheck/ir"
+)
+
+// maxSubtypeDepth ends the comparison of types that expand without end.
+const maxSubtypeDepth = 200
+
+// subtype reports whether a fits where b is wanted. It gives the unknowns in them the bounds that this takes, even if
+// it fails; see fits.
+func (c *checker) subtype(a, b *ir.Type) bool {
+	if a == b || a.Class == c.invalid.Class && c.unknownOf(b) == nil || b.Class == c.invalid.Class && c.unknownOf(a) == nil ||
+		is(b, c.anything) {
+		return true
+	}
+	if c.depth++; c.depth > maxSubtypeDepth {
+		c.depth--
+		return false
+	}
+	fits := c.relate(a, b)
+	c.depth--
+	return fits
+}
+
+func (c *checker) relate(a, b *ir.Type) bool {
+	lower, upper := c.unknownOf(a), c.unknownOf(b)
+	switch {
+	case lower != nil && lower == upper && (b.Nullable || !a.Nullable):
+		return true
+	case lower != nil:
+		if a.Nullable && !c.subtype(c.null, b) {
+			return false
+		}
+		return lower == upper || c.addUpper(lower, b) && (upper == nil || b.Nullable || c.addLower(upper, lower.typ))
+	case upper != nil:
+		return c.addLower(upper, a.WithNullable(a.Nullable && !b.Nullable))
+	case a.Nullable && !b.Nullable:
+		return false
+	case a.Class == c.nothing.Class || b.Class == c.any.Class || a.Param != nil && a.Param == b.Param:
+		return true
+	case a.Param != nil:
+		return slices.ContainsFunc(a.Param.Bounds, func(bound *ir.Type) bool { return c.fits(bound, b) })
+	case b.Param != nil:
+		return false
+	}
+	super := a.As(b.Class)
+	return super != nil && c.relateArgs(super, b)
+}
+
+func (c *checker) relateArgs(a, b *ir.Type) bool {
+	for i, wanted := range b.Args {
+		variance := varianceAt(b, i)
+		if variance != ir.Contravariant && !c.subtype(a.Args[i], wanted) || variance != ir.Covariant && !c.subtype(wanted, a.Args[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func varianceAt(t *ir.Type, i int) ir.Variance {
+	if t.Projections != nil && t.Projections[i] != ir.Invariant {
+		return t.Projections[i]
+	}
+	return t.Class.TypeParams[i].Variance
+}
+
+// fits is subtype, but leaves no bounds behind if it fails.
+func (c *checker) fits(a, b *ir.Type) bool {
+	return c.attempt(func() bool { return c.subtype(a, b) })
+}
+
+// wouldFit is subtype, but leaves no bounds behind at all.
+func (c *checker) wouldFit(a, b *ir.Type) bool {
+	return c.suppose(func() bool { return c.subtype(a, b) })
+}
+
+func sameType(a, b *ir.Type) bool {
+	return a == b || a.Class == b.Class && a.Param == b.Param && a.Nullable == b.Nullable && slices.EqualFunc(a.Args, b.Args, sameType)
+}
+
+// mayBeNull reports whether a value must be tested before its members are used. A type parameter without bounds has
+// only the members of Any, which are safe on null.
+func mayBeNull(t *ir.Type) bool {
+	bounds := boundsOf(t)
+	return t.Nullable || len(bounds) > 0 && !slices.ContainsFunc(bounds, func(bound *ir.Type) bool { return !mayBeNull(bound) })
+}
+
+// ancestors returns the classes that a type inherits from, its own first and nearer ones before further ones.
+func ancestors(t *ir.Type) []*ir.Class {
+	var found []*ir.Class
+	for queue := []*ir.Type{t}; len(queue) > 0; queue = queue[1:] {
+		if next := queue[0]; next.Param != nil {
+			queue = append(queue, next.Param.Bounds...)
+		} else if !slices.Contains(found, next.Class) {
+			found = append(found, next.Class)
+			queue = append(queue, next.Class.Supers...)
+		}
+	}
+	return found
+}
+
+func inherits(class, ancestor *ir.Class) bool {
+	return slices.Contains(ancestors(&ir.Type{Class: class}), ancestor)
+}
+
+// lineage returns a class and those that it inherits from.
+func (c *checker) lineage(of *class) []*class {
+	var all []*class
+	for _, ancestor := range ancestors(of.self) {
+		if known := c.classes[ancestor]; known != nil {
+			all = append(all, known)
+		}
+	}
+	return all
+}
+
+// greatest returns the one of the types that all the others fit, made nullable if any is, or nil if there is none.
+func (c *checker) greatest(types []*ir.Type) *ir.Type {
+	best, nullable := c.nothing, false
+	for _, t := range types {
+		nullable = nullable || t.Nullable
+		if t = t.WithNullable(false); t.Class == c.invalid.Class {
+			return c.invalid
+		} else if !c.wouldFit(t, best) || c.hasUnknowns(best) && c.wouldFit(best, t) {
+			best = t
+		}
+	}
+	for _, t := range types {
+		if !c.wouldFit(t.WithNullable(false), best) {
+			return nil
+		}
+	}
+	return best.WithNullable(nullable)
+}
+
+// maxJoinDepth is how far into type arguments a common supertype is sought.
+const maxJoinDepth = 6
+
+// commonSupertype finds a type that all the given ones fit. Unknowns in them go along with the rest.
+func (c *checker) commonSupertype(types []*ir.Type, depth int) *ir.Type {
+	known := slices.DeleteFunc(slices.Clone(types), func(t *ir.Type) bool { return c.unknownOf(t) != nil })
+	if len(known) == 0 {
+		return types[0]
+	}
+	if best := c.greatest(known); best != nil {
+		return best
+	}
+	nullable := slices.ContainsFunc(known, func(t *ir.Type) bool { return t.Nullable })
+	known = slices.DeleteFunc(known, func(t *ir.Type) bool { return t.Class == c.nothing.Class })
+	var shared *ir.Class
+	for _, ancestor := range ancestors(known[0]) {
+		inAll := !slices.ContainsFunc(known, func(t *ir.Type) bool { return t.As(ancestor) == nil })
+		// What the script declares says more than Enum or Comparable.
+		if inAll && (shared == nil || shared.Library && !ancestor.Library || inherits(ancestor, shared)) {
+			shared = ancestor
+		}
+	}
+	if shared == nil || depth > maxJoinDepth {
+		return c.any.WithNullable(nullable)
+	}
+	return c.joinAs(shared, known, depth).WithNullable(nullable)
+}
+
+func (c *checker) joinAs(shared *ir.Class, types []*ir.Type, depth int) *ir.Type {
+	joined := &ir.Type{Class: shared, Args: make([]*ir.Type, len(shared.TypeParams))}
+	for i, param := range shared.TypeParams {
+		args := make([]*ir.Type, len(types))
+		for j, t := range types {
+			args[j] = t.As(shared).Args[i]
+		}
+		arg := c.commonSupertype(args, depth+1)
+		differs := slices.ContainsFunc(args, func(other *ir.Type) bool { return !c.wouldFit(arg, other) })
+		if differs && param.Variance == ir.Contravariant {
+			arg = c.anything
+		}
+		if joined.Args[i] = arg; differs && param.Variance != ir.Covariant {
+			joined = projected(joined, i, ir.Covariant)
+		}
+	}
+	return joined
+}

@@ -1,0 +1,234 @@
+package typecheck
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/effc/effc/diag"
+	"github.com/effc/effc/grammar/syntax"
+	"github.com/effc/effc/stdlib"
+	"github.com/effc/effc/typecheck/ir"
+)
+
+// reportMissing reports a name that stands for nothing that could be used at its site.
+func (c *checker) reportMissing(s *site, rejected []rejection) {
+	if c.reportMisuse(s) {
+		return
+	}
+	var d *diag.Diagnostic
+	switch {
+	case s.receiver != nil:
+		t := typeOf(s.receiver)
+		if c.isInvalid(t) || c.classes[t.Class] != nil && c.classes[t.Class].damaged {
+			return
+		}
+		d = c.errorf(s.nameSpan, "`%s` has no `%s`", c.show(t), s.name)
+		if hint := operatorHints[s.name]; hint != "" && s.nameSpan.Text() != s.name {
+			d.Message = fmt.Sprintf("`%s` %s", c.show(t), hint)
+		} else if len(rejected) == 0 {
+			c.suggest(d, s.name, s.nameSpan, c.memberNames(t))
+		}
+		c.hintAtMutability(d, s, t)
+	case s.qualifier != nil:
+		d = c.errorf(s.nameSpan, "`%s` has no `%s`", s.qualifier.name, s.name)
+		c.suggest(d, s.name, s.nameSpan, c.staticNames(s.qualifier))
+		if cl := s.qualifier.class; cl != nil && cl.effect != nil {
+			d.WithNote("its operations: %s", strings.Join(slices.Sorted(maps.Keys(cl.members)), ", "))
+		}
+	default:
+		d = c.unknownName(s.name, s.nameSpan, "name", c.valueNames())
+	}
+	var others []*candidate
+	for _, each := range rejected {
+		others = append(others, each.candidate)
+	}
+	if d != nil {
+		c.noteCandidates(d, others)
+	}
+}
+
+var operatorHints = map[string]string{
+	"get": "cannot be indexed", "set": "cannot have an element assigned", "iterator": "cannot be looped over",
+	"invoke": "cannot be called", "contains": "cannot be searched with `in`", "compareTo": "has no order",
+	"component1": "cannot be destructured",
+}
+
+func (c *checker) hintAtMutability(d *diag.Diagnostic, s *site, t *ir.Type) {
+	changes := slices.Contains([]string{"add", "addAll", "remove", "put", "set", "clear", "sort", "sortBy", "getOrPut"}, s.name)
+	if name := t.String(); changes && t.Class != nil && slices.Contains([]string{"List", "Set", "Map"}, t.Class.Name) {
+		d.Edits = nil
+		d.WithHint("a `%s` is read-only; use `mutable%sOf(…)` or `.toMutable%[2]s()`", name, t.Class.Name)
+	}
+}
+
+// reportMisuse reports a name that exists, but not as what its site takes it for.
+func (c *checker) reportMisuse(s *site) bool {
+	other := *s
+	other.reading = !s.reading
+	for _, search := range []*site{s, &other} {
+		for level := range c.levels(search) {
+			for _, each := range level {
+				if c.reportSymbolMisuse(each, s) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (c *checker) reportSymbolMisuse(each found, s *site) bool {
+	at := s.nameSpan
+	switch sym := each.symbol.(type) {
+	case *function:
+		if !s.reading {
+			return false
+		}
+		c.errorf(at, "`%s` is a function, so it must be called", s.name).WithHint("write `%s(…)`, or `::%[1]s` for a reference", s.name).
+			WithNote("declared: %s", c.describe(c.signature(sym)))
+	case *class:
+		if s.reading {
+			c.errorf(at, "`%s` is a type, not a value", s.name).WithHint("write `%s(…)` for an instance, or `is %[1]s` for a test", s.name)
+		} else if !sym.damaged {
+			c.errorf(at, "`%s` has no constructor that a script can call", s.name).
+				WithHint("it is an interface, an object, an enum, an effect, or abstract")
+		}
+	case *property, *variable:
+		if p, isProperty := sym.(*property); isProperty && p.awaited && c.frame == c.topLevel {
+			c.errorf(at, "`%s` is used before line %d, which declares it", s.name, p.span.Line())
+		} else if s.reading || each.extension != nil && !isExtension(sym) {
+			return false
+		} else if v, isVariable := sym.(*variable); !isVariable || v.typ == nil || !c.isInvalid(v.typ) {
+			c.errorf(at, "`%s` is a value, so it cannot be called", s.name).WithHint("remove the parentheses")
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func (c *checker) unknownType(name *syntax.Name, s *scope) {
+	c.unknownName(name.Text, name.Span(), "type", c.typeNames(s))
+}
+
+// unknownName reports a name that is not declared, unless that has been said before. It returns nil if it has.
+func (c *checker) unknownName(name string, at diag.Span, kind string, known []string) *diag.Diagnostic {
+	if c.broken[name] {
+		return nil
+	}
+	d := c.errorf(at, "there is no %s `%s` here", kind, name)
+	switch {
+	case slices.Contains(c.hostEffects(), name):
+		c.broken[name] = true
+		line := fmt.Sprintf("@import(%q)", name)
+		return d.WithHint("add `%s` at the top of the script", line).WithEdit(at.Source.Span(0, 0), line+"\n")
+	case name == "it":
+		return d.WithHint("`it` is the one parameter of a lambda that names none")
+	case name == "resume":
+		return d.WithHint("`resume` exists only in the clauses of a handler")
+	case slices.Contains([]string{"fs", "http", "clock", "kv", "llm"}, name):
+		c.broken[name] = true
+		return d.WithHint("`%s` is a host effect: the contract must provide it, and the script must `@import` it", name)
+	}
+	return c.suggest(d, name, at, known)
+}
+
+// suggest adds the nearest of the known names as a hint, and as an edit if at is a place.
+func (c *checker) suggest(d *diag.Diagnostic, name string, at diag.Span, known []string) *diag.Diagnostic {
+	const mostSuggestions = diag.MaxShown
+	if len(c.errors) > mostSuggestions {
+		return d
+	}
+	best, least := "", min(len(name)/3, 3)+1
+	for _, other := range known {
+		if gap := len(other) - len(name); other == name || gap >= least || -gap >= least {
+			continue
+		}
+		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
+		if distance < least || distance == least && best != "" && other < best {
+			best, least = other, distance
+		}
+	}
+	if best == "" {
+		return d
+	}
+	if d.WithHint("did you mean `%s`?", best); at.IsValid() {
+		d.WithEdit(at, best)
+	}
+	return d
+}
+
+func (c *checker) libraryNames(keep func(*stdlib.Entry) bool) (names []string) {
+	for _, entry := range c.index.All {
+		if !entry.Internal && len(entry.Groups) == 0 && keep(entry) {
+			names = append(names, entry.Name)
+		}
+	}
+	return names
+}
+
+func namesIn(s *scope, keep func(symbol) bool) (names []string) {
+	for ; s != nil; s = s.parent {
+		for name, symbols := range s.names {
+			if slices.ContainsFunc(symbols, keep) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func (c *checker) typeNames(s *scope) []string {
+	if len(c.errors) > diag.MaxShown {
+		return nil
+	}
+	own := namesIn(s, func(sym symbol) bool { return namespace(sym) == "type" })
+	return append(own, c.libraryNames(func(e *stdlib.Entry) bool { return e.IsType() })...)
+}
+
+func (c *checker) valueNames() []string {
+	if len(c.errors) > diag.MaxShown {
+		return nil
+	}
+	names := namesIn(c.scope, func(sym symbol) bool { return !isExtension(sym) })
+	for s := c.scope; s != nil; s = s.parent {
+		if s.receiver != nil {
+			names = append(names, c.memberNames(typeOf(s.receiver(diag.Span{})))...)
+		}
+	}
+	return append(names, c.libraryNames(func(e *stdlib.Entry) bool { return e.Receiver == "" })...)
+}
+
+func (c *checker) memberNames(t *ir.Type) []string {
+	if len(c.errors) > diag.MaxShown {
+		return nil
+	}
+	names := namesIn(c.scope, isExtension)
+	for _, ancestor := range ancestors(t) {
+		if cl := c.classes[ancestor]; cl != nil {
+			names = slices.AppendSeq(names, maps.Keys(cl.members))
+		}
+	}
+	return append(names, c.libraryNames(func(e *stdlib.Entry) bool { return c.mayExtend(e, []*ir.Type{t}) })...)
+}
+
+func (c *checker) staticNames(q *qualifier) (names []string) {
+	for _, entry := range c.index.All {
+		if slices.Contains(entry.Groups, q.name) {
+			names = append(names, entry.Name)
+		}
+	}
+	if cl := q.class; cl != nil {
+		names = slices.AppendSeq(names, maps.Keys(cl.static.names))
+		if cl.effect != nil || cl.ir.Instance != nil {
+			names = slices.AppendSeq(names, maps.Keys(cl.members))
+		}
+		if cl.companion != nil {
+			names = slices.AppendSeq(names, maps.Keys(cl.companion.members))
+		}
+	}
+	return names
+}
