@@ -1,6 +1,6 @@
 package guest
 
-// Elements gives positions to the elements of any collection, array or range, in constant time. The result is live,
+// Elements gives positions to the elements of any collection, array or range, in constant time. The result is no copy,
 // and must not be kept or changed. It is nil for an Iterable that is written in the language.
 func Elements(iterable Value) *List {
 	switch c := iterable.Ref.(type) {

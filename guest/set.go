@@ -118,10 +118,12 @@ func (s *Set) each(visit func(Value) bool) {
 }
 
 // setWalk gives the elements of a set positions. It remembers the last one that it was asked for, so that a loop in
-// either direction takes constant time for each step.
+// either direction takes constant time for each step. Its size is fixed when it is made: as on the JVM, a loop over a
+// set that is changed throws unless it has reached the last element.
 type setWalk struct {
 	list     List
 	set      Set
+	count    int64
 	position int64
 	slot     int32
 	seen     uint32
@@ -129,23 +131,28 @@ type setWalk struct {
 
 func newSetWalk(s *Set) *setWalk {
 	Pay(collectionCost)
-	w := &setWalk{set: *s, position: -1, seen: s.table.stamp}
+	w := &setWalk{set: *s, count: SetSize(s), position: -1, seen: s.table.stamp}
 	w.list.source = w
 	return w
 }
 
-func (w *setWalk) size() int64  { return SetSize(&w.set) }
+func (w *setWalk) size() int64  { return w.count }
 func (w *setWalk) stamp() int64 { return int64(w.set.table.stamp) }
 
-func (w *setWalk) at(position int64) Value { return w.set.element(w.seek(position)) }
+func (w *setWalk) at(position int64) Value { return w.set.elementOrNull(w.seek(position)) }
 
+// seek finds the slot at a position. It raises and returns 0 if the set has changed.
 func (w *setWalk) seek(position int64) int32 {
 	t := w.set.table
-	if w.seen != t.stamp || position < w.position-position {
-		w.position, w.slot, w.seen = -1, 0, t.stamp
+	if w.seen != t.stamp {
+		ConcurrentChange()
+		return 0
 	}
-	if size := w.size(); size-position < position-w.position {
-		w.position, w.slot = size, 0
+	if position < w.position-position {
+		w.position, w.slot = -1, 0
+	}
+	if w.count-position < position-w.position {
+		w.position, w.slot = w.count, 0
 	}
 	Pay(max(position-w.position, w.position-position))
 	for ; w.position < position; w.position++ {
@@ -160,7 +167,9 @@ func (w *setWalk) seek(position int64) int32 {
 // removeAt removes an element without losing the place.
 func (w *setWalk) removeAt(position int64) {
 	t, slot := w.set.table, w.seek(position)
-	w.position, w.slot = position-1, t.before(slot)
-	t.remove(slot)
-	w.seen = t.stamp
+	if slot != 0 {
+		w.position, w.slot = position-1, t.before(slot)
+		t.remove(slot)
+		w.count, w.seen = w.count-1, t.stamp
+	}
 }
