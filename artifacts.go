@@ -12,7 +12,11 @@ import (
 
 // Artifact returns the program's stored form, signed with this user's key. Host.Load runs it without Go installed.
 func (p *Program) Artifact() ([]byte, error) {
-	key, err := artifact.UserKey(p.host.stateDir)
+	state := p.host.stateDir
+	if state.missing != nil {
+		return nil, state.missing
+	}
+	key, err := artifact.UserKey(state.path)
 	if err != nil {
 		return nil, withStatus(StatusInvalid, err)
 	}
@@ -38,7 +42,10 @@ func (h *Host) Load(ctx context.Context, data []byte) (*Program, error) {
 }
 
 func (h *Host) open(data []byte) (*artifact.Artifact, error) {
-	trusted, err := artifact.TrustedSigners(h.stateDir)
+	if h.stateDir.missing != nil {
+		return nil, h.stateDir.missing
+	}
+	trusted, err := artifact.TrustedSigners(h.stateDir.path)
 	if err != nil {
 		return nil, withStatus(StatusInvalid, err)
 	}

@@ -33,21 +33,23 @@ type Report struct {
 	Diagnostics Diagnostics `json:"diagnostics"`
 }
 
-// Check infers a script's types and effects, and builds nothing. A rejected script has a report as well as an error.
+// Check infers a script's types and effects, and builds nothing. With the error of a rejected script comes a
+// report that has only diagnostics.
 func (h *Host) Check(ctx context.Context, sources ...Source) (*Report, error) {
 	return guarded(ctx, func() (*Report, error) {
 		if err := checkNames(sources); err != nil {
 			return nil, err
 		}
 		checked, diagnostics := h.typecheck(sources)
-		report := &Report{Effects: []string{}, Diagnostics: diagnostics.Sorted()}
-		if checked != nil && checked.Manifest != nil {
-			report.Effects, report.Functions = append(report.Effects, checked.Manifest.Effects...), checked.Functions
+		report := &Report{Effects: []string{}, Unused: []string{}, Diagnostics: diagnostics.Sorted()}
+		if err := diagnostics.Err(); err != nil {
+			return report, err
 		}
+		report.Effects, report.Functions = append(report.Effects, checked.Manifest.Effects...), checked.Functions
 		report.Unused = slices.DeleteFunc(effects.AllowAll(h.signatures...).Allowed(), func(name string) bool {
 			return slices.Contains(report.Effects, name)
 		})
-		return report, diagnostics.Err()
+		return report, nil
 	})
 }
 

@@ -18,9 +18,9 @@ type Host struct {
 	signatures []effects.Signature
 	policy     effects.Policy
 
-	cacheDir, stateDir string
-	toolchain          *toolchain.Toolchain
-	life               *lifetime
+	stateDir  directory
+	toolchain *toolchain.Toolchain
+	life      *lifetime
 }
 
 // NewHost checks the handlers and the contract. It builds nothing, and needs no Go until a script is compiled.
@@ -37,32 +37,36 @@ func NewHost(options ...HostOption) (*Host, error) {
 }
 
 func (h *Host) configure(config hostConfig) (err error) {
-	if h.cacheDir, err = directory(config.cacheDir, userdir.Cache); err != nil {
-		return err
-	}
-	if h.stateDir, err = directory(config.stateDir, userdir.State); err != nil {
-		return err
-	}
-	if err := h.gatherHandlers(config); err != nil {
+	cacheDir := locate(config.cacheDir, userdir.Cache)
+	h.stateDir = locate(config.stateDir, userdir.State)
+	if err := h.gatherHandlers(config, cacheDir, h.stateDir, locate("", userdir.Config)); err != nil {
 		return err
 	}
 	if h.policy, err = config.policy(h.signatures, effects.AllowAll(h.signatures...)); err != nil {
 		return err
 	}
 	h.toolchain = toolchain.New(toolchain.Options{
-		Module: guestSource, CacheDir: h.cacheDir, StateDir: h.stateDir, Progress: config.progress,
+		Module: guestSource, CacheDir: cacheDir.path, StateDir: h.stateDir.path, Progress: config.progress,
 	})
 	return nil
 }
 
-func directory(chosen string, fallback func() (string, error)) (string, error) {
-	if chosen == "" {
-		return fallback()
-	}
-	return filepath.Abs(chosen)
+// directory is one of effc's own. A user without a home has none, which matters only once it is needed.
+type directory struct {
+	path    string
+	missing error
 }
 
-func (h *Host) gatherHandlers(config hostConfig) error {
+func locate(chosen string, fallback func() (string, error)) directory {
+	find := fallback
+	if chosen != "" {
+		find = func() (string, error) { return filepath.Abs(chosen) }
+	}
+	path, err := find()
+	return directory{path, withStatus(StatusInvalid, err)}
+}
+
+func (h *Host) gatherHandlers(config hostConfig, own ...directory) error {
 	for _, handler := range config.handlers {
 		if err := h.add(handler); err != nil {
 			return err
@@ -71,9 +75,11 @@ func (h *Host) gatherHandlers(config hostConfig) error {
 	if config.contract == nil {
 		return nil
 	}
-	protected := []string{h.cacheDir, h.stateDir}
-	if dir, err := userdir.Config(); err == nil {
-		protected = append(protected, dir)
+	var protected []string
+	for _, dir := range own {
+		if dir.missing == nil {
+			protected = append(protected, dir.path)
+		}
 	}
 	return config.contract.Provide(config.providers, protected, func(handler Handler) error {
 		if closer, ok := handler.(io.Closer); ok {

@@ -10,16 +10,16 @@ import (
 	"slices"
 
 	"github.com/effc/effc"
+	"github.com/effc/effc/grammar"
 	"github.com/effc/effc/internal/artifact"
 )
 
 // stdinPath stands for the standard input, whose name in messages is stdinName.
 const stdinPath, stdinName = "-", "<stdin>"
 
-// maxFile bounds what is read from a file that may be an endless stream. Nothing larger could be used.
-const maxFile = artifact.MaxSize
-
-func readFile(path string) ([]byte, error) {
+// readFile stops one byte past the limit, since the file may be an endless stream. That is enough for its user to
+// refuse it. An artifact has its own limit.
+func readFile(path string, limit int64) ([]byte, error) {
 	file := os.Stdin
 	if path != stdinPath {
 		opened, err := os.Open(path)
@@ -29,14 +29,11 @@ func readFile(path string) ([]byte, error) {
 		defer opened.Close()
 		file = opened
 	}
-	var data bytes.Buffer
-	if info, err := file.Stat(); err == nil {
-		data.Grow(int(min(info.Size(), maxFile)) + bytes.MinRead)
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err == nil && int64(len(data)) > limit && artifact.Is(data) {
+		data, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(data), file), artifact.MaxSize+1))
 	}
-	if _, err := data.ReadFrom(io.LimitReader(file, maxFile+1)); err != nil {
-		return nil, fileError("read", path, err)
-	}
-	return data.Bytes(), nil
+	return data, fileError("read", path, err)
 }
 
 func writeFile(path string, data []byte) error {
@@ -56,7 +53,7 @@ func fileError(verb, path string, err error) error {
 func readSources(paths []string) ([]effc.Source, error) {
 	sources := make([]effc.Source, len(paths))
 	for i, path := range paths {
-		text, err := readFile(path)
+		text, err := readFile(path, grammar.MaxSourceBytes)
 		if err != nil {
 			return nil, err
 		}

@@ -16,7 +16,7 @@ func TestInstalledFromAClone(t *testing.T) {
 	}
 	t.Parallel()
 	replay(t, t.TempDir(), fmt.Sprintf(`$ git clone --quiet --depth 1 -c advice.detachedHead=false 'file://%s' clone
-$ GOBIN="$PWD/bin" go -C clone install -trimpath ./cmd/effc
+$ GOBIN="$PWD/bin" go -C clone install ./cmd/effc
 $ cp -R clone/samples/files mine && rm -rf clone mine/data/*
 $ printf 'Grüße aus Köln\r\n\r\nGrüße\r\n' > mine/data/post.txt && mkdir mine/data/older
 $ EFFC_CACHE_DIR=cache EFFC_STATE_DIR=state GOPROXY=off GOMODCACHE="$PWD/modules" bin/effc run mine/summary.effc --contract mine/contract.yaml

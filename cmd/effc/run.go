@@ -16,6 +16,9 @@ import (
 	"github.com/effc/effc/internal/artifact"
 )
 
+// maxInput is far above the default `message` budget, which is what refuses a large input.
+const maxInput = 256 << 20
+
 type runFlags struct {
 	hostFlags
 	input, entry string
@@ -84,7 +87,7 @@ func (f *runFlags) readInput(scripts []string) (json.RawMessage, error) {
 	if path == stdinPath && slices.Contains(scripts, stdinPath) {
 		return nil, usagef("the script and its input cannot both come from the standard input")
 	}
-	return readFile(path)
+	return readFile(path, maxInput)
 }
 
 func (f *runFlags) load(ctx context.Context, host *effc.Host, sources []effc.Source) (*effc.Program, error) {
@@ -113,7 +116,11 @@ func (t *lineTracker) Write(text []byte) (int, error) {
 	if len(text) > 0 {
 		t.open = text[len(text)-1] != '\n'
 	}
-	return t.Writer.Write(text)
+	written, err := t.Writer.Write(text)
+	if err != nil {
+		return written, &refusal{err, effc.StatusInvalid}
+	}
+	return written, nil
 }
 
 func (t *lineTracker) lineBreak() string {

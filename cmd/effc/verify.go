@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/effc/effc"
 	"github.com/effc/effc/diag"
+	"github.com/effc/effc/verifier"
 )
 
 func verifyCommand() *cobra.Command {
@@ -35,7 +37,7 @@ func verify(ctx context.Context, host *effc.Host, path string) (*effc.Manifest, 
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return verifyDirectory(ctx, host, path)
 	}
-	data, err := readFile(path)
+	data, err := readFile(path, verifier.MaxSource)
 	if err != nil {
 		return nil, err
 	}
@@ -43,14 +45,15 @@ func verify(ctx context.Context, host *effc.Host, path string) (*effc.Manifest, 
 }
 
 func verifyDirectory(ctx context.Context, host *effc.Host, dir string) (*effc.Manifest, error) {
-	files, err := readSources([]string{filepath.Join(dir, goFile), filepath.Join(dir, manifestFile)})
-	if err != nil {
+	manifestPath := filepath.Join(dir, manifestFile)
+	source, sourceErr := readFile(filepath.Join(dir, goFile), verifier.MaxSource)
+	described, manifestErr := readFile(manifestPath, verifier.MaxSource)
+	if err := cmp.Or(sourceErr, manifestErr); err != nil {
 		return nil, err
 	}
-	source, described := files[0], files[1]
 	manifest := new(effc.Manifest)
-	if err := json.Unmarshal(bytes.TrimPrefix(described.Text, []byte(diag.ByteOrderMark)), manifest); err != nil {
-		return nil, &refusal{fmt.Errorf("%s is not a manifest: %w", described.Name, err), effc.StatusUnverified}
+	if err := json.Unmarshal(bytes.TrimPrefix(described, []byte(diag.ByteOrderMark)), manifest); err != nil {
+		return nil, &refusal{fmt.Errorf("%s is not a manifest: %w", manifestPath, err), effc.StatusUnverified}
 	}
-	return manifest, host.VerifyGo(ctx, source.Text, manifest)
+	return manifest, host.VerifyGo(ctx, source, manifest)
 }
