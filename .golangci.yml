@@ -11,7 +11,6 @@ linters:
     - funlen
     - gocognit
     - gocritic
-    - intrange
     - makezero
     - misspell
     - nilerr
