@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -15,7 +16,17 @@ import (
 	"github.com/effc/effc"
 )
 
-func main() { os.Exit(report(newRootCommand().Execute())) }
+func main() {
+	postponeFirstCollection()
+	os.Exit(report(newRootCommand().Execute()))
+}
+
+// postponeFirstCollection lets the heap grow to 32 MB rather than 4 before it is first collected, which most commands
+// never reach. That saves a quarter of the time of checking a short script.
+func postponeFirstCollection() {
+	usual := debug.SetGCPercent(800)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
