@@ -27,6 +27,8 @@ type Options struct {
 	Trace bool
 	// Plain turns off every expansion that is only an optimisation. Tests compare the two.
 	Plain bool
+	// CheckPasses checks the invariants of the lowered form after each pass.
+	CheckPasses bool
 }
 
 // generator holds what is shared by all the functions of a program.
@@ -80,7 +82,9 @@ func Generate(program *ir.Program, manifest *effects.Manifest, options Options) 
 		}
 	}()
 	out := lower(program, manifest, options)
-	out.Finish(func(string) {})
+	if err := out.Finish(options.CheckPasses); err != nil {
+		return nil, err
+	}
 	return emit.Go(out), nil
 }
 

@@ -17,6 +17,7 @@
 package low
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -215,8 +216,8 @@ func Ends(body []*Stmt) bool {
 	return last.Kind == Loop || last.Kind == Break || last.Kind == Propagate || last.Kind == Return
 }
 
-// Finish turns a freshly lowered program into one that can be printed. After each pass it calls inspect.
-func (p *Program) Finish(inspect func(pass string)) {
+// Finish turns a freshly lowered program into one that can be printed. If asked, it checks each pass's result.
+func (p *Program) Finish(check bool) error {
 	for _, pass := range []struct {
 		name string
 		run  func()
@@ -229,9 +230,14 @@ func (p *Program) Finish(inspect func(pass string)) {
 		{"signals", p.placeSignals},
 		{"fuel", p.placeFuel},
 	} {
-		pass.run()
-		inspect(pass.name)
+		if pass.run(); !check {
+			continue
+		}
+		if err := p.Check(); err != nil {
+			return fmt.Errorf("after the pass %q: %w", pass.name, err)
+		}
 	}
+	return nil
 }
 
 func (p *Program) listReached() {
