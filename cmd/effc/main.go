@@ -36,7 +36,8 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(checkCommand(), buildCommand(), verifyCommand(), runCommand(), describeCommand(), doctorCommand())
+	root.AddCommand(checkCommand(), buildCommand(), verifyCommand(), runCommand(), describeCommand())
+	root.AddCommand(formatCommand(), doctorCommand())
 	return root
 }
 
