@@ -33,7 +33,12 @@ func log(x wide) wide {
 	}
 	x = x.scaled(-power)
 	ratio := x.minus(one).over(x.plus(one))
-	return oddSeries(ratio, ratio.times(ratio)).scaled(1).plus(ln2.times(exactly(float64(power))))
+	square, odd := ratio.times(ratio), ratio
+	atanh := series(ratio, func(_ wide, n float64) wide {
+		odd = odd.times(square)
+		return odd.over(exactly(n + n + 1))
+	})
+	return atanh.scaled(1).plus(ln2.times(exactly(float64(power))))
 }
 
 // Exp is e raised to x.
@@ -122,16 +127,6 @@ func Cbrt(x float64) float64 {
 		return x
 	}
 	return math.Copysign(expScaled(log(exactly(math.Abs(x))).over(exactly(3)), 0), x)
-}
-
-// Hypot is the square root of x² + y².
-func Hypot(x, y float64) float64 {
-	if !ordinary(x) || !ordinary(y) {
-		return math.Hypot(x, y)
-	}
-	_, power := math.Frexp(max(math.Abs(x), math.Abs(y)))
-	x, y = math.Ldexp(x, -power), math.Ldexp(y, -power)
-	return math.Ldexp(product(x, x).plus(product(y, y)).root().high, power)
 }
 
 // Sinh is the hyperbolic sine.

@@ -1,7 +1,7 @@
 // Package elementary is the part of the runtime behind kotlin.math. Only a script that uses it links it.
 //
 // Go's own functions give different last digits on different processors. These use nothing but operations that
-// IEEE 754 defines exactly, and work with about 100 bits, so that a result is all but always the nearest Double.
+// IEEE 754 defines exactly, and most work with about 100 bits, so that a result is all but always the nearest Double.
 // Every product is converted with float64 or is part of an FMA: the compiler may not fuse those with a sum.
 package elementary
 
@@ -60,32 +60,15 @@ func (a wide) scaled(power int) wide {
 	return wide{math.Ldexp(a.high, power), math.Ldexp(a.low, power)}
 }
 
-func (a wide) root() wide {
-	if a.high == 0 {
-		return a
-	}
-	guess := math.Sqrt(a.high)
-	return sum(guess, a.minus(product(guess, guess)).high/(guess+guess))
-}
-
 // series adds up terms, each made from the last and its number, until they no longer count.
 func series(first wide, next func(term wide, n float64) wide) wide {
 	total, term := first, first
-	for n := 1.0; math.Abs(term.high) > math.Ldexp(math.Abs(total.high), -80); n++ {
+	for n := 1.0; math.Abs(term.high) > 0x1p-72*math.Abs(total.high); n++ {
 		guest.Pay(termCost)
 		term = next(term, n)
 		total = total.plus(term)
 	}
 	return total
-}
-
-// oddSeries is x + x·q/3 + x·q²/5 + …: atanh x if q is x², and atan x if q is -x².
-func oddSeries(x, q wide) wide {
-	power := x
-	return series(x, func(_ wide, n float64) wide {
-		power = power.times(q)
-		return power.over(exactly(n + n + 1))
-	})
 }
 
 // ordinary reports whether x is finite and not zero. For the other numbers Go's functions are exact.

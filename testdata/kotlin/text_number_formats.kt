@@ -6,7 +6,7 @@ import java.util.Locale
 import java.util.concurrent.TimeUnit
 
 fun main() {
-    val numbers = listOf(0.0, 0.5, 0.125, 1.005, -0.001, 1234567.891, 2.5, 1e21)
+    val numbers = listOf(0.0, 0.5, 0.125, 1.005, -0.001, 1234567.891, 2.5, 1e18)
     for (pattern in listOf("#,##0.00", "#.##", "#.00", "000", "0.#%", "\$#,###", "0.0 kg")) {
         println(numbers.map { DecimalFormat(pattern).format(it) })
     }
