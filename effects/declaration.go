@@ -14,7 +14,10 @@ import (
 const keywords = " as break class continue do else false for fun if in interface is null object package return" +
 	" super this throw true try typealias typeof val var when while effect resume _ "
 
-const indentStep = "    "
+const (
+	indentStep        = "    "
+	typeParameterName = "T"
+)
 
 // Declaration is the effect and its types as documented source text. The signature must be valid.
 func (s Signature) Declaration() string {
@@ -48,6 +51,8 @@ func (w *declarationWriter) definition(d Definition) {
 	switch {
 	case d.Kind == Sealed:
 		fmt.Fprintf(w, "sealed interface %s", name)
+	case d.Kind == Handle:
+		fmt.Fprintf(w, "external class %s", name)
 	case d.Kind == Enum:
 		entries := make([]string, len(d.Entries))
 		for i, entry := range d.Entries {
@@ -67,8 +72,12 @@ func (w *declarationWriter) definition(d Definition) {
 
 func (w *declarationWriter) operation(op Operation) {
 	w.doc(indentStep, op.Doc)
-	fmt.Fprintf(w, "%sfun %s", indentStep, Identifier(op.Name))
-	w.fields(indentStep, "", op.Params)
+	w.WriteString(indentStep + "fun ")
+	if op.Generic() {
+		w.WriteString("<" + typeParameterName + "> ")
+	}
+	w.WriteString(Identifier(op.Name))
+	w.fields(indentStep, "", op.WrittenParams())
 	if op.Result.Kind != Unit || op.Result.Nullable {
 		fmt.Fprintf(w, ": %s", op.Result)
 	}
@@ -139,8 +148,10 @@ func (t Type) String() string {
 		text = fmt.Sprintf("%s<%s>", t.Kind, t.Elem)
 	case Map:
 		text = fmt.Sprintf("Map<%s, %s>", t.Key, t.Elem)
-	case Record, Enum, Sealed:
+	case Record, Enum, Sealed, Handle:
 		text = Identifier(t.Name)
+	case TypeParameter:
+		text = typeParameterName
 	}
 	if t.Nullable {
 		text += "?"

@@ -114,7 +114,7 @@ func (c *checker) parameters(params []Field) *DataError {
 func (c *checker) value(t *Type, depth int) *DataError {
 	first := c.peek()
 	switch {
-	case t.Kind == JSON:
+	case t.Kind == JSON || t.Kind == TypeParameter:
 		return c.anything(depth)
 	case first == 'n' && (t.Nullable || t.Kind == Unit):
 		c.scalar()
@@ -141,7 +141,7 @@ func starts(first byte, kind Kind) bool {
 		return first == 't' || first == 'f'
 	case Int, Double:
 		return first == '-' || '0' <= first && first <= '9'
-	case Char, String, Bytes, Enum:
+	case Char, String, Bytes, Enum, Handle:
 		return first == '"'
 	case List, Set:
 		return first == '['

@@ -24,9 +24,25 @@ func (s Signature) Operation(name string) (Operation, bool) {
 	return Operation{}, false
 }
 
+// SchemaField is the parameter that makes an operation generic.
+func SchemaField() Field { return Field{Name: SchemaParam, Type: Type{Kind: JSON}} }
+
+// Generic reports whether the operation has a type parameter.
+func (o Operation) Generic() bool {
+	return len(o.Params) > 0 && o.Params[len(o.Params)-1].Name == SchemaParam
+}
+
+// WrittenParams are the parameters that a script gives.
+func (o Operation) WrittenParams() []Field {
+	if o.Generic() {
+		return o.Params[:len(o.Params)-1]
+	}
+	return o.Params
+}
+
 // Filter keeps the operations that keep accepts, and only the named types that they mention.
 func (s Signature) Filter(keep func(Operation) bool) Signature {
-	kept := Signature{Name: s.Name, Doc: s.Doc}
+	kept := Signature{Name: s.Name, Doc: s.Doc, Stateful: s.Stateful}
 	reach := reachable{schema: NewSchema(s.Types), names: nameSet{}}
 	for _, operation := range s.Operations {
 		if keep(operation) {

@@ -24,7 +24,13 @@ const (
 	Record  Kind = "Record"    // a data class or data object: an object
 	Enum    Kind = "Enum"      // the entry's name
 	Sealed  Kind = "Sealed"    // the variant's object, with its name under "type"
+	Handle  Kind = "Handle"    // an external class: a string, the token of an object that stays in the host
+	// TypeParameter is the T in the result of a generic operation: anything. The guest checks it.
+	TypeParameter Kind = "TypeParameter"
 )
+
+// SchemaParam names the last parameter of a generic operation, which scripts do not write: the JSON Schema of T.
+const SchemaParam = "$schema"
 
 // Type is the type of data that crosses the boundary.
 type Type struct {
@@ -32,7 +38,7 @@ type Type struct {
 	Nullable bool   `json:"nullable,omitempty"`
 	Key      *Type  `json:"key,omitempty"`  // Map
 	Elem     *Type  `json:"elem,omitempty"` // List, Set, Map
-	Name     string `json:"name,omitempty"` // Record, Enum, Sealed: a Definition's name, so types may recur
+	Name     string `json:"name,omitempty"` // Record, Enum, Sealed, Handle: a Definition's name, so types may recur
 }
 
 // Definition is a named boundary type.
@@ -63,6 +69,8 @@ type Operation struct {
 	Params   []Field `json:"params,omitempty"`
 	Result   Type    `json:"result"`
 	ReadOnly bool    `json:"read_only,omitempty"`
+	// Idempotent marks a write that may be made again with the same Call.Key if its outcome is unknown.
+	Idempotent bool `json:"idempotent,omitempty"`
 }
 
 // Signature declares a host effect, with every named type that its operations mention.
@@ -71,4 +79,7 @@ type Signature struct {
 	Doc        string       `json:"doc,omitempty"`
 	Operations []Operation  `json:"operations"`
 	Types      []Definition `json:"types,omitempty"`
+	// Stateful marks a handler that keeps something for each run, so a run that has called it cannot move to
+	// another process.
+	Stateful bool `json:"stateful,omitempty"`
 }

@@ -34,7 +34,7 @@ func (s Signature) validate() error {
 		return errors.New("one of its types has the same name")
 	}
 	for _, op := range s.Operations {
-		if err := errors.Join(names.add(op.Name), schema.validateFields(op.Params), schema.validateType(&op.Result, 0)); err != nil {
+		if err := errors.Join(names.add(op.Name), schema.validateOperation(op)); err != nil {
 			return fmt.Errorf("operation %q: %w", op.Name, err)
 		}
 	}
@@ -85,6 +85,26 @@ func (s nameSet) add(name string) error {
 	return validName(name)
 }
 
+func (s *Schema) validateOperation(op Operation) error {
+	if op.Generic() {
+		if s.definitions[typeParameterName] != nil {
+			return fmt.Errorf("its type parameter would hide the type %s", typeParameterName)
+		}
+		op.Result = erased(op.Result, 0)
+	}
+	return errors.Join(s.validateFields(op.Params), s.validateType(&op.Result, 0))
+}
+
+// erased puts Json in the place of the type parameter.
+func erased(t Type, depth int) Type {
+	if t.Kind == TypeParameter {
+		t.Kind = JSON
+	} else if t.Elem != nil && depth <= MaxDepth {
+		t.Elem = new(erased(*t.Elem, depth+1))
+	}
+	return t
+}
+
 func (s *Schema) validateDefinitions(definitions []Definition) error {
 	names := nameSet{}
 	for _, definition := range definitions {
@@ -104,6 +124,7 @@ func (s *Schema) validateDefinition(d Definition) error {
 	switch d.Kind {
 	case Record:
 		return s.validateFields(d.Fields)
+	case Handle:
 	case Enum:
 		for _, entry := range d.Entries {
 			faults = append(faults, names.add(entry))
@@ -155,6 +176,8 @@ func (s *Schema) validateType(t *Type, depth int) error {
 	switch t.Kind {
 	case Unit, Nothing, Boolean, Int, Double, Char, String, Bytes, JSON:
 		return nil
+	case TypeParameter:
+		return errors.New("a type parameter may only be in the result of a generic operation, as T or in collections of T")
 	case List, Set:
 		return s.validateType(t.Elem, depth+1)
 	case Map:
@@ -162,7 +185,7 @@ func (s *Schema) validateType(t *Type, depth int) error {
 			return errors.New("the keys of a map must be String, Int or an enum")
 		}
 		return errors.Join(s.validateType(t.Key, depth+1), s.validateType(t.Elem, depth+1))
-	case Record, Enum, Sealed:
+	case Record, Enum, Sealed, Handle:
 		if definition := s.definitions[t.Name]; definition == nil || definition.Kind != t.Kind {
 			return fmt.Errorf("no %s is defined with the name %q", t.Kind, t.Name)
 		}
