@@ -178,7 +178,7 @@ func (b *builder) listElements(list, present low.Expr, rep low.Rep, site int, do
 func (b *builder) iteratorElements(iteration *ir.Iteration, over, needed low.Expr, done *target) (next func() low.Expr) {
 	b.bindValue(iteration.Source, over)
 	rep := b.rep(iteration.Iterator.Type)
-	b.scope.bind(iteration.Iterator, b.choose(rep, needed,
+	b.bindValue(iteration.Iterator, b.choose(rep, needed,
 		func() low.Expr { return b.expr(iteration.Start) },
 		func() low.Expr { return null(rep) }))
 	return func() low.Expr {
