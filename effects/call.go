@@ -13,14 +13,14 @@ type Call struct {
 	// Scope holds what lives as long as the run.
 	Scope *Scope
 	// Tokens is the run's `tokens` budget. Nil sets no limit.
-	Tokens Tokens
+	Tokens TokenMeter
 	// Recheck asks whether the rules would also allow an operation of the same effect with other canonical
 	// arguments, such as the target of a redirect. It counts nothing and asks nobody. Nil allows all.
 	Recheck func(operation string, args json.RawMessage) error
 }
 
-// Tokens meters what language models read and write for a run. It is safe for concurrent use.
-type Tokens interface {
+// TokenMeter counts what language models read and write for a run. It is safe for concurrent use.
+type TokenMeter interface {
 	// Left is how many may still be spent.
 	Left() int64
 	// Charge spends some. If that passes the budget it ends the run, and returns an error for the handler to return.
@@ -38,11 +38,4 @@ func WithCall(ctx context.Context, call Call) context.Context {
 func CallOf(ctx context.Context) Call {
 	call, _ := ctx.Value(callKey{}).(Call)
 	return call
-}
-
-// Canonicalizer is a Handler whose arguments have several spellings, as paths and URLs do. Rules, approvals and
-// Handle all get the canonical one.
-type Canonicalizer interface {
-	// Canonical rewrites checked arguments, and changes nothing in the world. Its error is the call's answer.
-	Canonical(operation string, args json.RawMessage) (json.RawMessage, error)
 }

@@ -3,6 +3,7 @@ package effects
 import (
 	"context"
 	"encoding/json"
+	"errors"
 )
 
 // Handler provides one host effect. It must be safe for concurrent use.
@@ -25,3 +26,7 @@ func (e *HostError) Error() string { return e.Message }
 type Denied struct{ Reason string }
 
 func (e *Denied) Error() string { return e.Reason }
+
+// ErrOutcomeUnknown is wrapped by a handler that cannot tell whether its write was made. The script never sees
+// it, because it might try again.
+var ErrOutcomeUnknown = errors.New("the outcome is unknown")
