@@ -11,8 +11,10 @@ import (
 // Past these limits calls share a frame, so that time stays linear in the size of the program.
 const (
 	maxCopyDepth     = 64      // nested frames that are each a copy for one caller
-	maxCopiesPerCall = 1000    // such frames under one outermost call
-	maxFrames        = 200_000 // all frames; at twice this, type arguments are erased too
+	maxCopiesPerCall = 1000    // copies of the script's functions under one outermost call
+	shallowCopyDepth = 3       // copies of them that are nested deeper count towards maxDeepCopies
+	maxDeepCopies    = 10_000  // for the whole program
+	maxFrames        = 300_000 // all frames; at twice this, type arguments are erased too
 )
 
 // frame is one analysis of a function.
@@ -58,6 +60,7 @@ type frameTable struct {
 	callables  map[view]*routine
 	defaults   map[*ir.Var]*ir.Func
 	unvisited  []*frame
+	deepCopies int
 }
 
 func newFrameTable() frameTable {
@@ -87,7 +90,7 @@ type callSite struct {
 func (s *scope) call(c callSite) *cell {
 	c.types = s.erase(c.types, func(t *typ) bool { return t.depth <= maxTypeDepth && len(s.frames) < 2*maxFrames })
 	types := bind(c.env.substitution(), c.fn.TypeParams, c.types)
-	c.args = s.arguments(c, c.fn.TypeParams, types)
+	c.args = s.arguments(c, types)
 	var callee *routine
 	switch {
 	case c.virtual && isAbstractOrOpen(c.fn):
@@ -95,7 +98,7 @@ func (s *scope) call(c callSite) *cell {
 	case c.fn.Body == nil:
 		return s.external(c, types)
 	default:
-		callee = &s.frameFor(c, types).routine
+		callee = s.frameFor(c, types)
 	}
 	s.charge(callee.row, c.at)
 	return callee.result
@@ -109,36 +112,55 @@ func (f *frame) substitution() ir.Substitution {
 }
 
 // arguments returns a cell for each parameter, at the parameter's type and with defaults filled in.
-func (s *scope) arguments(c callSite, typeParams []*ir.TypeParam, types ir.Substitution) []*cell {
+func (s *scope) arguments(c callSite, types ir.Substitution) []*cell {
 	args := make([]*cell, len(c.fn.Params))
 	copy(args, c.args)
 	for i, param := range c.fn.Params {
 		t := s.resolve(types, param.Type)
 		if c.alsoDefaults || i < len(c.written) && c.written[i] == nil {
-			if fn := s.defaultOf(c.fn, i, typeParams); fn != nil {
-				filled := s.call(callSite{fn: fn, types: c.types, args: args[:i], env: c.env, site: c.site, at: c.at})
-				args[i] = s.union(t, args[i], filled)
-			}
+			args[i] = s.union(t, args[i], s.callDefault(c, args[:i]))
 		}
 		args[i] = s.as(args[i], t)
 	}
 	return args
 }
 
-// defaultOf returns a parameter's default as a function of the parameters before it, or nil if it can do nothing.
-func (a *analysis) defaultOf(fn *ir.Func, index int, typeParams []*ir.TypeParam) *ir.Func {
-	param := fn.Params[index]
-	if _, constant := param.Default.(*ir.Const); constant || param.Default == nil {
+// callDefault evaluates the default of the parameter that follows args, as a function of those before it. An
+// override has the defaults of the method that it overrides.
+func (s *scope) callDefault(c callSite, args []*cell) *cell {
+	fn, param := c.fn, c.fn.Params[len(args)]
+	if param.Default == nil {
+		var inherited []*cell
+		for _, parent := range fn.Overrides {
+			super := s.resolve(bind(nil, fn.TypeParams, c.types), fn.Params[0].Type).As(parent.Owner)
+			up := c
+			up.fn, up.types = parent, slices.Concat(s.intern(super).args, ownTypeArgs(c))
+			inherited = append(inherited, s.callDefault(up, args))
+		}
+		return s.union(s.resolve(bind(nil, fn.TypeParams, c.types), param.Type), inherited...)
+	}
+	if _, constant := param.Default.(*ir.Const); constant {
 		return nil
 	}
-	if a.defaults[param] == nil {
-		a.defaults[param] = &ir.Func{
-			Name: fn.Name, Kind: fn.Kind, Owner: fn.Owner, Library: fn.Library,
-			TypeParams: typeParams, Params: fn.Params[:index], Result: param.Type, Body: param.Default,
+	if s.defaults[param] == nil {
+		s.defaults[param] = &ir.Func{
+			Name: fn.Name, Kind: ir.PlainFunc, Owner: fn.Owner, Library: fn.Library,
+			TypeParams: typeParamsOf(fn), Params: fn.Params[:len(args)], Result: param.Type, Body: param.Default,
 		}
 	}
-	return a.defaults[param]
+	return s.call(callSite{fn: s.defaults[param], types: c.types, args: args, env: c.env, site: c.site, at: c.at})
 }
+
+// typeParamsOf returns the type parameters in scope in a function: for an operation, its effect's come first.
+func typeParamsOf(fn *ir.Func) []*ir.TypeParam {
+	if fn.Kind == ir.OperationFunc {
+		return slices.Concat(fn.Owner.TypeParams, fn.TypeParams)
+	}
+	return fn.TypeParams
+}
+
+// ownTypeArgs returns the type arguments of a call of a method, without those of its class.
+func ownTypeArgs(c callSite) []*typ { return c.types[min(len(c.fn.Owner.TypeParams), len(c.types)):] }
 
 // union returns a cell with the values of several.
 func (a *analysis) union(t *typ, cells ...*cell) *cell {
@@ -171,26 +193,42 @@ func (s *scope) keyOf(c callSite, types ir.Substitution) (key frameKey, isCopy b
 	return key, isCopy || c.env != nil
 }
 
-func (s *scope) frameFor(c callSite, types ir.Substitution) *frame {
+func (s *scope) frameFor(c callSite, types ir.Substitution) *routine {
 	key, isCopy := s.keyOf(c, types)
 	if known := s.frames[key]; known != nil {
-		return known
+		return &known.routine
 	}
 	if !isCopy {
-		return s.newFrame(key, types, c.args)
+		return &s.newFrame(key, types, c.args).routine
 	}
 	copies := s.frame.copies
 	if copies == nil {
 		copies = new(int)
 	}
 	recursion := s.frame.recursion(c)
-	if recursion != nil || s.frame.depth >= maxCopyDepth || *copies >= maxCopiesPerCall || len(s.frames) >= maxFrames {
-		return s.sharedFrame(c, types, recursion)
+	if recursion != nil || !s.affordCopy(c.fn, copies) {
+		return s.enterShared(s.sharedFrame(c, types, recursion), c.args)
 	}
-	*copies++
 	f := s.newFrame(key, types, c.args)
 	f.caller, f.receiver, f.copies, f.depth = s.frame, c.receiver, copies, s.frame.depth+1
-	return f
+	return &f.routine
+}
+
+// affordCopy reports whether the limits allow one more copy, and if so counts it.
+func (s *scope) affordCopy(fn *ir.Func, copies *int) bool {
+	deep := s.frame.depth >= shallowCopyDepth
+	switch {
+	case s.frame.depth >= maxCopyDepth || len(s.frames) >= maxFrames:
+		return false
+	case fn.Library:
+		return true
+	case *copies >= maxCopiesPerCall || deep && s.deepCopies >= maxDeepCopies:
+		return false
+	case deep:
+		s.deepCopies++
+	}
+	*copies++
+	return true
 }
 
 // recursion returns the outermost caller that a call repeats, or nil. A method that passes the work on to an object
@@ -220,10 +258,34 @@ func (s *scope) sharedFrame(c callSite, types ir.Substitution, recursion *frame)
 			f.caller, f.copies, f.depth = recursion, recursion.copies, recursion.depth+1
 		}
 	}
-	for i, arg := range c.args {
+	return f
+}
+
+// enterShared passes arguments to a shared frame. The frame takes the handlers that it names and passes down for ones
+// that it may have been given, so a caller outside it is spared operations on those, unless it did pass them.
+func (s *scope) enterShared(f *frame, args []*cell) *routine {
+	for i, arg := range args {
 		s.flow(arg, f.params[i])
 	}
-	return f
+	if s.frame.isUnder(f) {
+		return &f.routine
+	}
+	call := &routine{row: s.newRow(), result: f.result}
+	f.row.connect(edge{to: call.row, change: func(l label, count int) (label, int) {
+		h := l.named
+		if h != nil && !h.Shallow && h.frame.isUnder(f) && !slices.ContainsFunc(args, func(c *cell) bool { return c != nil && c.has(h.name) }) {
+			count = 0
+		}
+		return l, count
+	}})
+	return call
+}
+
+func (f *frame) isUnder(other *frame) bool {
+	for f != nil && f != other {
+		f = f.caller
+	}
+	return f != nil
 }
 
 func (a *analysis) newFrame(key frameKey, types ir.Substitution, params []*cell) *frame {
@@ -250,47 +312,4 @@ func nameOf(fn *ir.Func) string {
 		return fn.Owner.Name
 	}
 	return fn.Owner.Name + "." + fn.Name
-}
-
-// isAbstractOrOpen reports whether the receiver chooses the code of a method. The runtime does the choosing for
-// intrinsics such as toString.
-func isAbstractOrOpen(fn *ir.Func) bool {
-	return fn.Virtual && len(fn.Params) > 0 && fn.Annotations["Intrinsic"] == nil && fn.Owner.Annotations["Native"] == nil
-}
-
-// dispatch returns the union of the overrides that a virtual call may reach.
-func (s *scope) dispatch(c callSite, types ir.Substitution) *routine {
-	key, _ := s.keyOf(c, types)
-	if known := s.dispatches[key]; known != nil {
-		return known
-	}
-	union := &routine{row: s.newRow(), result: s.cellFor(s.resolve(types, c.fn.Result))}
-	s.dispatches[key] = union
-	inner := scope{analysis: s.analysis, frame: s.frame, row: union.row, library: true}
-	owner := s.classOf(c.fn.Owner)
-	c.args[0].watch(func(v *value) {
-		switch {
-		case !v.is(owner):
-		case v.assumed != nil:
-			union.row.include(v.assumed)
-			s.flow(s.assumedResult(v, s.resolve(types, c.fn.Result)), union.result)
-		default:
-			for _, method := range s.implementations(v.typ.class, c.fn) {
-				s.flow(inner.callMethod(v, method, c), union.result)
-			}
-		}
-	})
-	return union
-}
-
-// callMethod calls the override that one receiver has for the method of a call.
-func (s *scope) callMethod(receiver *value, method *ir.Func, c callSite) *cell {
-	var types []*typ
-	if super := receiver.typ.As(method.Owner); super != nil {
-		// Generated code does not know these type arguments, so no effect instance may rest on them.
-		types = s.erase(s.intern(super).args, func(t *typ) bool { return t.carries })
-	}
-	types = append(types, c.types[min(len(c.fn.Owner.TypeParams), len(c.types)):]...)
-	args := append([]*cell{receiver.self}, c.args[1:]...)
-	return s.call(callSite{fn: method, types: types, args: args, receiver: receiver, site: c.site})
 }

@@ -80,14 +80,16 @@ func (x *exchange) take(argument int, c *cell, declared *ir.Type) {
 		x.take(argument, callee.result, declared.Result())
 	case t.class.native || t.Class.Kind == ir.InterfaceClass:
 		x.takeContents(argument, c, declared)
-	case t.Class != x.builtins.Any || x.mentionsAny(x.fn.Result):
-		// The runtime may keep it, and give it back from this call or a later one.
+	case x.mayKeep():
 		x.forget(c)
 	}
 }
 
-func (x *exchange) mentionsAny(t *ir.Type) bool {
-	return t != nil && (t.Class == x.builtins.Any || slices.ContainsFunc(t.Args, x.mentionsAny))
+// mayKeep reports whether the runtime may hold on to an argument whose type says nothing, and give it back from this
+// call or a later one. A function that answers with a number, a Boolean or text only looks at it.
+func (x *exchange) mayKeep() bool {
+	result := x.intern(x.fn.Result)
+	return !result.class.leaf || result.Class == x.builtins.Unit
 }
 
 func (x *exchange) takeContents(argument int, c *cell, declared *ir.Type) {
@@ -96,7 +98,7 @@ func (x *exchange) takeContents(argument int, c *cell, declared *ir.Type) {
 		switch {
 		case arg.Param != nil:
 			x.sources = append(x.sources, source{arg.Param, t, argument, c, i, declared.Class.TypeParams[i].Variance != ir.Covariant})
-		case arg.Class != x.builtins.Any || x.mentionsAny(x.fn.Result):
+		case arg.Class != x.builtins.Any || x.mayKeep():
 			x.take(argument, x.read(c, i, t), arg)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 // handler is a handle expression in one frame.
 type handler struct {
 	*ir.Handle
+	frame  *frame
 	effect *typ
 	// row and result are those of the whole expression.
 	row    *row
@@ -62,10 +63,9 @@ func (a *analysis) signatureOf(effect *typ, op *ir.Func) *routine {
 func (s *scope) operation(e *ir.Perform) *cell {
 	effect, names := s.effectOf(e.Effect, e.Span), s.eval(e.Handler)
 	c := callSite{fn: e.Op, types: slices.Concat(effect.args, s.typesOf(e.TypeArgs)), args: s.evalAll(e.Args), written: e.Args, site: e, at: e.Span}
-	typeParams := slices.Concat(effect.Class.TypeParams, e.Op.TypeParams)
-	types := bind(nil, typeParams, c.types)
+	types := bind(nil, typeParamsOf(e.Op), c.types)
 	signature := s.signatureOf(effect, e.Op)
-	for i, arg := range s.arguments(c, typeParams, types) {
+	for i, arg := range s.arguments(c, types) {
 		s.flow(arg, signature.params[i])
 	}
 	if effect.Class.Host {
@@ -101,7 +101,7 @@ func (s scope) performOn(names *cell, plain label, at diag.Span) {
 
 func (s *scope) handle(e *ir.Handle) *cell {
 	h := &handler{
-		Handle: e, effect: s.effectOf(e.Effect, e.Span), row: s.newRow(), result: s.cellFor(s.typeOf(e.Type)),
+		Handle: e, frame: s.frame, effect: s.effectOf(e.Effect, e.Span), row: s.newRow(), result: s.cellFor(s.typeOf(e.Type)),
 		body: s.routineOf(e.Body),
 	}
 	s.handlers = append(s.handlers, h)

@@ -18,7 +18,7 @@ const (
 // checkEntry reports what is left in an entry point's row and may not go to the host, and adds the rest to reaching.
 func (a *analysis) checkEntry(entry *row, reaching map[string]bool) {
 	for _, f := range entry.facts {
-		if f.op == nil || f.assumed {
+		if f.op == nil || f.assumed || f.effect.unknown {
 			continue
 		}
 		at := f.chain.last(f.op.Span)

@@ -69,7 +69,7 @@ func TestWorkIsLinear(t *testing.T) {
 				program := s.program(t, n)
 				return testing.AllocsPerRun(1, func() { infer(t, program) })
 			}
-			if small, large := work(150), work(600); large > 6*small {
+			if small, large := work(100), work(400); large > 6*small {
 				t.Errorf("four times the program takes %.1f times the work", large/small)
 			}
 		})
@@ -78,7 +78,7 @@ func TestWorkIsLinear(t *testing.T) {
 
 func BenchmarkCheck(b *testing.B) {
 	for _, s := range shapes {
-		for _, n := range []int{5, 1000, 10_000} {
+		for _, n := range []int{5, 500, 5000} {
 			b.Run(fmt.Sprintf("%s/%d", s.name, n), func(b *testing.B) {
 				program := s.program(b, n)
 				for b.Loop() {

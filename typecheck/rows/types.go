@@ -11,9 +11,6 @@ import (
 // maxTypeDepth stops a function that calls itself with ever larger type arguments: deeper ones become unknown.
 const maxTypeDepth = 8
 
-// hiddenRows names the library's types whose instances each have a row of their own, as have those of their subtypes.
-var hiddenRows = []string{"Iterable", "Iterator", "Sequence", "Comparator", "Lazy", "Deferred"}
-
 // typ is an interned type, so equal types are the same pointer.
 type typ struct {
 	*ir.Type
@@ -169,8 +166,10 @@ func hasOwnRow(class *ir.Class) bool {
 	})
 }
 
+// hasHiddenRow reports whether the library gives each instance of a class, and of its subclasses, a row of its own.
 func hasHiddenRow(class *ir.Class) bool {
-	return class.Library && slices.Contains(hiddenRows, class.Name)
+	_, marked := class.Annotations["HiddenRow"]
+	return class.Library && marked
 }
 
 // bind gives type parameters their arguments, on top of those of an enclosing function. Missing ones are erased.
