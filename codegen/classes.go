@@ -30,9 +30,7 @@ func newClassTable(program *ir.Program) classTable {
 		layouts: map[*ir.Class]*layout{}, layoutByGo: map[string]*layout{},
 	}
 	for _, class := range program.Classes {
-		if isNative(class) && !slices.ContainsFunc(class.Supers, func(super *ir.Type) bool {
-			return annotation(super.Class.Annotations, "Native") == annotation(class.Annotations, "Native")
-		}) {
+		if isNative(class) {
 			t.members = append(t.members, class)
 		}
 	}
@@ -117,11 +115,18 @@ func (g *generator) scalarsIn(class *ir.Class) []low.Rep {
 func (g *generator) membersOf(ancestor *ir.Class) []*ir.Class {
 	var members []*ir.Class
 	for _, class := range g.members {
-		if inherits(class, ancestor) {
+		if inherits(class, ancestor) && !coveredBySuper(class, ancestor) {
 			members = append(members, class)
 		}
 	}
 	return members
+}
+
+// coveredBySuper reports whether a native class's instances already count as an ancestor's through a supertype.
+func coveredBySuper(class, ancestor *ir.Class) bool {
+	return isNative(class) && slices.ContainsFunc(class.Supers, func(super *ir.Type) bool {
+		return isNative(super.Class) && inherits(super.Class, ancestor)
+	})
 }
 
 func (g *generator) markBoxed(rep low.Rep) {
