@@ -36,7 +36,7 @@ func OrderingOf(collection Value) Value {
 	return Value{}
 }
 
-// nativeList is a Collection that is no Set. A script may declare a class of its own to be one, which fails here.
+// nativeList is a Collection that is no Set. The checker lets no class of a script be one.
 func nativeList(collection Value) *List {
 	if l, ok := collection.Ref.(*List); ok {
 		return l

@@ -49,4 +49,5 @@ fun main() {
     println("${seen == setOf(5, 1)} ${seen.hashCode()} ${seen.first()} ${seen.last()} ${buildSet { add(1); add(1) }}")
     val values = listOf<Any>(xs, seen, mapOf(1 to 2), mapOf(1 to 2, 3 to 4).values, arrayOf(1), 1..2)
     println(values.map { "${it is List<*>} ${it is Set<*>} ${it is Collection<*>} ${it is Map<*, *>} ${it is Array<*>}" })
+    println(listOf<Any>(xs, seen, ArrayDeque<Int>(), "text").map { it is MutableCollection<*> })
 }
