@@ -42,7 +42,7 @@ func (h *Host) configure(config hostConfig) (err error) {
 	if err := h.gatherHandlers(config, cacheDir, h.stateDir, locate("", userdir.Config)); err != nil {
 		return err
 	}
-	if h.policy, err = config.policy(h.signatures, effects.AllowAll(h.signatures...)); err != nil {
+	if h.policy, err = h.ownPolicy(config.grant); err != nil {
 		return err
 	}
 	h.toolchain = toolchain.New(toolchain.Options{
@@ -118,23 +118,6 @@ func signatureOf(handler Handler) (effects.Signature, error) {
 		return signature, errors.New("the effect console is built in; effc.WithOutput receives what a script prints")
 	}
 	return signature, signature.Validate()
-}
-
-// policy is what the grant allows. Whatever it is silent on comes from base.
-func (g grant) policy(signatures []effects.Signature, base effects.Policy) (policy effects.Policy, err error) {
-	policy = base
-	if g.restricted {
-		if g.contract == nil {
-			return policy, errors.New("the contract is nil")
-		}
-		if policy, err = g.contract.Policy(signatures, base.Budget); err != nil {
-			return policy, err
-		}
-	}
-	for _, change := range g.limits {
-		change(&policy.Budget)
-	}
-	return policy, policy.Budget.Validate()
 }
 
 // Allowed lists the operations that scripts may perform, as sorted "effect.operation" names.

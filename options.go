@@ -50,6 +50,10 @@ type grant struct {
 	// restricted is set even for a nil contract, so that a contract that failed to load does not allow everything.
 	restricted bool
 	limits     []func(*Budget)
+	// context is the JSON that conditions see, unless fault says why it could not be made.
+	context []byte
+	fault   error
+	leases  []string
 }
 
 type hostConfig struct {

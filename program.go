@@ -63,6 +63,9 @@ func (p *Program) run(ctx context.Context, input any, config runConfig) (*Result
 	if err != nil {
 		return nil, withStatus(StatusInvalid, err)
 	}
+	if request.Policy, err = p.policyFor(config.grant); err != nil {
+		return nil, err
+	}
 	if request.Input, err = encodeInput(input); err != nil {
 		return nil, invalidf("bad input: %w", err)
 	}
@@ -89,12 +92,8 @@ func (h *Host) request(config runConfig) (runner.Request, error) {
 			return request, invalidf("the host has no effect %q for this run's handler to stand in for", signature.Name)
 		}
 	}
-	if config.contract != nil && config.contract.HasHandlers() {
-		return request, errors.New("a run's contract cannot have `handlers`; pass them with effc.WithHandlers")
-	}
-	asked, err := config.policy(h.signatures, h.policy)
-	request.Handlers, request.Policy = slices.Concat(h.handlers, config.handlers), h.policy.Narrow(asked)
-	return request, err
+	request.Handlers = slices.Concat(h.handlers, config.handlers)
+	return request, nil
 }
 
 func encodeInput(input any) (json.RawMessage, error) {

@@ -14,15 +14,17 @@ import (
 // limit sets one field of a budget.
 type limit func(*effects.Budget)
 
-var budgetKeys = vocabulary{
-	what:     "budget",
-	known:    []string{"fuel", "memory", "wall", "output", "calls", "message"},
-	reserved: []string{"children", "storage", "tokens"},
+func budgetKeys() vocabulary {
+	keys := vocabulary{what: "budget"}
+	for _, resource := range effects.Resources() {
+		keys.known = append(keys.known, string(resource))
+	}
+	return keys
 }
 
 func (c *Contract) readLimit(key, value node) error {
-	if !slices.Contains(budgetKeys.known, key.Value) {
-		return budgetKeys.refuse(key)
+	if keys := budgetKeys(); !slices.Contains(keys.known, key.Value) {
+		return keys.refuse(key)
 	}
 	var text string
 	if err := value.Decode(&text); err != nil {
@@ -39,22 +41,13 @@ func (c *Contract) readLimit(key, value node) error {
 // ParseLimit reads the amount of the budget with the given name, as a contract or a flag writes it, and returns
 // the function that sets it.
 func ParseLimit(name, text string) (func(*effects.Budget), error) {
-	var amount int64
-	var set limit
-	var parse func(string) (int64, error)
-	switch name {
-	case "fuel":
-		parse, set = parseCount, func(b *effects.Budget) { b.Fuel = amount }
-	case "memory":
-		parse, set = parseSize, func(b *effects.Budget) { b.Memory = amount }
-	case "wall":
-		parse, set = parseDuration, func(b *effects.Budget) { b.Wall = time.Duration(amount) }
-	case "output":
-		parse, set = parseSize, func(b *effects.Budget) { b.Output = amount }
-	case "calls":
-		parse, set = parseCount, func(b *effects.Budget) { b.Calls = amount }
-	case "message":
-		parse, set = parseSize, func(b *effects.Budget) { b.Message = amount }
+	resource, parse := effects.Resource(name), parseSize
+	switch resource {
+	case effects.Fuel, effects.Calls, effects.Children, effects.Tokens:
+		parse = parseCount
+	case effects.Wall:
+		parse = parseDuration
+	case effects.Memory, effects.Output, effects.Message, effects.Storage:
 	default:
 		return nil, fmt.Errorf("there is no budget named %q", name)
 	}
@@ -62,6 +55,7 @@ func ParseLimit(name, text string) (func(*effects.Budget), error) {
 	if err != nil {
 		return nil, err
 	}
+	set := func(b *effects.Budget) { *b.Limit(resource) = amount }
 	trial := effects.DefaultBudget()
 	set(&trial)
 	return set, trial.Validate()

@@ -4,6 +4,7 @@
 package contract
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -15,13 +16,15 @@ import (
 // MaxSize is the size of the largest contract, in bytes, with its aliases expanded.
 const MaxSize = 4 << 20
 
-// Contract is a parsed contract. It is never changed, so it is safe for concurrent use.
+// Contract is a parsed contract. It is safe for concurrent use.
 type Contract struct {
 	file       string
+	text       []byte
 	handlers   []handlerEntry
 	patterns   []node // the keys of `allow`
 	autoImport bool
 	limits     []limit
+	secrets    *effects.Scrubber
 }
 
 // Load reads a contract from a file.
@@ -48,7 +51,7 @@ func Parse(path string, data []byte) (*Contract, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Contract{file: absolute}
+	c := &Contract{file: absolute, text: bytes.Clone(data), secrets: new(effects.Scrubber)}
 	if err := root.eachMember(c.readSection); err != nil {
 		return nil, err
 	}
@@ -78,6 +81,9 @@ func (c *Contract) readSection(key, value node) error {
 // File is the contract's absolute path.
 func (c *Contract) File() string { return c.file }
 
+// Text is the contract as it was written. The caller must not change it.
+func (c *Contract) Text() []byte { return c.text }
+
 // Policy matches the contract's rules with the signatures of the handlers at hand. Limits that the contract does
 // not name come from base.
 func (c *Contract) Policy(signatures []effects.Signature, base effects.Budget) (effects.Policy, error) {
@@ -88,5 +94,5 @@ func (c *Contract) Policy(signatures []effects.Signature, base effects.Budget) (
 	for _, limit := range c.limits {
 		limit(&base)
 	}
-	return effects.Policy{Allow: allow, AutoImport: c.autoImport, Budget: base}, nil
+	return effects.Policy{Allow: allow, AutoImport: c.autoImport, Budget: base, Secrets: c.secrets}, nil
 }

@@ -26,7 +26,11 @@ const (
 
 const mostErrors = 20
 
-type origin struct{ name, dir string }
+type origin struct {
+	name, dir string
+	// secrets is set only while a handler reads its settings, which is where a secret may stand.
+	secrets *effects.Scrubber
+}
 
 // node is a value in a contract, with its place.
 type node struct {
@@ -128,6 +132,20 @@ func (n node) eachMember(visit func(key, value node) error) error {
 			err = visit(key, n.child(i+1))
 		}
 		if err != nil {
+			faults = append(faults, err)
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// eachElement visits a list and gathers the errors.
+func (n node) eachElement(visit func(element node) error) error {
+	if n.Kind != yaml.SequenceNode {
+		return n.expected("a list")
+	}
+	var faults []error
+	for i := 0; i < len(n.Content) && len(faults) < mostErrors; i++ {
+		if err := visit(n.child(i)); err != nil {
 			faults = append(faults, err)
 		}
 	}

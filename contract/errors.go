@@ -32,7 +32,7 @@ func (e *Error) Error() string {
 }
 
 func (n node) errorf(format string, args ...any) *Error {
-	return &Error{File: n.origin.name, Line: n.Line, Column: n.Column, Message: fmt.Sprintf(format, args...)}
+	return &Error{File: n.origin.name, Line: n.Line, Column: n.Column, Message: n.origin.secrets.Text(fmt.Sprintf(format, args...))}
 }
 
 func (e *Error) hint(text string) *Error {

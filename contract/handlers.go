@@ -11,7 +11,7 @@ import (
 // handlerEntry is `effect: {kind: settings}`.
 type handlerEntry struct{ effect, kind, settings node }
 
-var reservedKinds = []string{"http", "clock", "random", "kv", "llm", "spawn", "mcp", "openapi"}
+var reservedKinds = []string{"mcp", "openapi"}
 
 func (c *Contract) readHandler(effect, value node) error {
 	var entries []handlerEntry
@@ -31,22 +31,27 @@ func (c *Contract) readHandler(effect, value node) error {
 func (c *Contract) HasHandlers() bool { return len(c.handlers) > 0 }
 
 // Provide makes each handler that the contract names, with the provider of its kind, and gives it to accept. No
-// handler may reach the protected paths, nor the contract itself.
+// handler may reach the protected paths, the contract itself, or the files of its secrets. The contract's policy
+// scrubs each secret that a provider reads.
 func (c *Contract) Provide(providers map[string]effects.Provider, protected []string, accept func(effects.Handler) error) error {
 	protected = append(slices.Clip(protected), c.file)
+	for _, entry := range c.handlers {
+		protected = append(protected, entry.settings.secretFiles()...)
+	}
 	for _, entry := range c.handlers {
 		provide := providers[entry.kind.Value]
 		if provide == nil {
 			return missingProvider(entry.kind, providers)
 		}
-		handler, err := provide(effects.Setup{Effect: entry.effect.Value, Settings: entry.settings, Protected: protected})
+		settings := entry.settings.withSecrets(c.secrets)
+		handler, err := provide(effects.Setup{Effect: entry.effect.Value, Settings: settings, Protected: protected})
 		if err == nil {
 			err = accept(handler)
 		}
 		if placed := (*Error)(nil); errors.As(err, &placed) {
-			return err
+			return c.secrets.Error(err)
 		} else if err != nil {
-			return entry.effect.errorf("%v", err)
+			return entry.effect.errorf("%s", c.secrets.Text(err.Error()))
 		}
 	}
 	return nil

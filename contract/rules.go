@@ -50,14 +50,14 @@ func checkRule(value node) error {
 }
 
 // matchRules expands wildcards.
-func (c *Contract) matchRules(signatures []effects.Signature) (map[string]effects.Rule, error) {
+func (c *Contract) matchRules(signatures []effects.Signature) (map[string][]effects.Rules, error) {
 	matches := map[string][]string{}
 	for name := range effects.AllowAll(append(slices.Clip(signatures), effects.Console())...).Allow {
 		effect, _ := effects.SplitName(name)
 		wildcard := effects.Qualify(effect, everyOperation)
 		matches[name], matches[wildcard] = []string{name}, append(matches[wildcard], name)
 	}
-	allow := map[string]effects.Rule{}
+	allow := map[string][]effects.Rules{}
 	var faults []error
 	for _, key := range c.patterns {
 		pattern := key.Value
@@ -66,7 +66,7 @@ func (c *Contract) matchRules(signatures []effects.Signature) (map[string]effect
 				hint(suggest(pattern, slices.Sorted(maps.Keys(matches)))))
 		}
 		for _, name := range matches[pattern] {
-			allow[name] = effects.Rule{}
+			allow[name] = []effects.Rules{{{Pattern: pattern}}}
 		}
 	}
 	return allow, errors.Join(faults...)

@@ -1,6 +1,9 @@
 package effects
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,87 +11,52 @@ import (
 	"time"
 )
 
-// Budget bounds one run. Sizes are in bytes.
-type Budget struct {
-	Fuel    int64
-	Memory  int64
-	Wall    time.Duration
-	Output  int64
-	Calls   int64
-	Message int64
-}
-
-// DefaultBudget is the budget of a run whose contract names none.
-func DefaultBudget() Budget {
-	return Budget{
-		Fuel:    5_000_000_000,
-		Memory:  256 << 20,
-		Wall:    30 * time.Second,
-		Output:  1 << 20,
-		Calls:   100_000,
-		Message: 16 << 20,
-	}
-}
-
-// Min takes the smaller of each of two budgets' limits.
-func (b Budget) Min(other Budget) Budget {
-	return Budget{
-		Fuel:    min(b.Fuel, other.Fuel),
-		Memory:  min(b.Memory, other.Memory),
-		Wall:    min(b.Wall, other.Wall),
-		Output:  min(b.Output, other.Output),
-		Calls:   min(b.Calls, other.Calls),
-		Message: min(b.Message, other.Message),
-	}
-}
-
-// Validate reports a limit that no run could keep. Zero output and zero calls forbid printing and calling.
-func (b Budget) Validate() error {
-	for _, limit := range []struct {
-		name         string
-		value, least int64
-	}{
-		{"fuel", b.Fuel, 1},
-		{"memory", b.Memory, 1},
-		{"wall", int64(b.Wall), 1},
-		{"output", b.Output, 0},
-		{"calls", b.Calls, 0},
-		{"message", b.Message, 1},
-	} {
-		if limit.value < 0 {
-			return fmt.Errorf("the %s budget cannot be negative", limit.name)
-		}
-		if limit.value < limit.least {
-			return fmt.Errorf("the %s budget must be more than zero", limit.name)
-		}
-	}
-	return nil
-}
-
-// Rule is the terms on which an operation is allowed. The zero Rule sets none.
-type Rule struct{}
-
-// Policy is what a host allows, as plain data. All that it does not name is denied.
+// Policy is what a host allows. All that it does not name is denied. Its maps and slices are shared and never changed.
 type Policy struct {
-	// Allow holds a rule for each allowed "effect.operation". It has no wildcards.
-	Allow map[string]Rule
+	// Allow holds, for each allowed "effect.operation", the rules of every contract in force, the host's first.
+	// A call must satisfy them all. It has no wildcards.
+	Allow map[string][]Rules
 	// AutoImport puts every allowed effect in scope without @import.
 	AutoImport bool
 	Budget     Budget
+	// Artifacts holds a list of hashes for each contract that pins some. An artifact must be in every list.
+	Artifacts [][]string
+	// Results holds the types that the run's result must have.
+	Results []ResultType
+	// Terms can withdraw the whole policy while a run is in progress.
+	Terms []Term `json:"-"`
+
+	// Context is the JSON object that conditions see as `context`. It may be empty.
+	Context json.RawMessage `json:"-"`
+	// Secrets hides the values that the contract gave to handlers. It may be nil.
+	Secrets *Scrubber `json:"-"`
+}
+
+// ResultType is a type that a contract demands of a run's result.
+type ResultType struct {
+	Type  Type
+	Types []Definition
+}
+
+// Term is a grant that may lapse, such as a lease. It must be safe for concurrent use.
+type Term interface {
+	// Check says why the grant no longer holds, or returns nil.
+	Check(now time.Time) error
 }
 
 // AllowAll is the policy that allows every operation of the signatures, within the default budget.
 func AllowAll(signatures ...Signature) Policy {
-	policy := Policy{Allow: map[string]Rule{}, Budget: DefaultBudget()}
+	policy := Policy{Allow: map[string][]Rules{}, Budget: DefaultBudget()}
+	always := []Rules{{{}}}
 	for _, signature := range signatures {
 		for _, operation := range signature.Operations {
-			policy.Allow[Qualify(signature.Name, operation.Name)] = Rule{}
+			policy.Allow[Qualify(signature.Name, operation.Name)] = always
 		}
 	}
 	return policy
 }
 
-// Allows reports whether a script may perform an "effect.operation".
+// Allows reports whether a script may name an "effect.operation". Each call is still subject to its rules.
 func (p Policy) Allows(name string) bool {
 	_, listed := p.Allow[name]
 	return listed || name == ConsoleWrite
@@ -101,11 +69,73 @@ func (p Policy) Allowed() []string {
 	return slices.Compact(names)
 }
 
-// Narrow is the policy that allows only what both policies allow.
+// Narrow is the policy under which both p and other must agree. Imports, context and secrets stay p's.
 func (p Policy) Narrow(other Policy) Policy {
-	both := maps.Clone(p.Allow)
-	maps.DeleteFunc(both, func(name string, _ Rule) bool { return !other.Allows(name) })
-	return Policy{Allow: both, AutoImport: p.AutoImport, Budget: p.Budget.Min(other.Budget)}
+	narrowed := p
+	narrowed.Allow = map[string][]Rules{}
+	for name, layers := range p.Allow {
+		if more, listed := other.Allow[name]; listed {
+			narrowed.Allow[name] = addLayers(layers, more)
+		}
+	}
+	narrowed.Budget = p.Budget.Min(other.Budget)
+	narrowed.Artifacts = slices.Concat(p.Artifacts, other.Artifacts)
+	narrowed.Results = slices.Concat(p.Results, other.Results)
+	narrowed.Terms = slices.Concat(p.Terms, other.Terms)
+	return narrowed
+}
+
+// addLayers leaves out rules that are in force already, which would otherwise count each call twice.
+func addLayers(layers, more []Rules) []Rules {
+	layers = slices.Clip(layers)
+	for _, added := range more {
+		if !slices.ContainsFunc(layers, func(present Rules) bool { return slices.Equal(present, added) }) {
+			layers = append(layers, added)
+		}
+	}
+	return layers
+}
+
+// Digest identifies what the policy allows: its rules, budget and pins, but not its terms, context or secrets.
+func (p Policy) Digest() string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(p) // a policy always encodes
+	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
+}
+
+// CheckArtifact refuses an artifact that a contract's pins leave out.
+func (p Policy) CheckArtifact(hash string) error {
+	for _, pinned := range p.Artifacts {
+		if !slices.Contains(pinned, hash) {
+			return fmt.Errorf("the artifact %s is not among the contract's `artifacts`", hash)
+		}
+	}
+	return nil
+}
+
+// CheckResult refuses a run's result, which is empty for Unit, unless it has every pinned type exactly.
+func (p Policy) CheckResult(value json.RawMessage) error {
+	if len(value) == 0 {
+		value = json.RawMessage("null")
+	}
+	for _, pinned := range p.Results {
+		c := checker{schema: NewSchema(pinned.Types), cursor: cursor{data: value}}
+		// The fault would quote the very value that is being withheld.
+		if c.run(func() *DataError { return c.value(&pinned.Type, 0) }) != nil {
+			return &Denied{Reason: "the script's result does not have the type " + pinned.Type.String() + ", which the contract demands"}
+		}
+	}
+	return nil
+}
+
+// CheckTerms reports the first term that has lapsed, as a *Denied.
+func (p Policy) CheckTerms(now time.Time) error {
+	for _, term := range p.Terms {
+		if err := term.Check(now); err != nil {
+			return &Denied{Reason: err.Error()}
+		}
+	}
+	return nil
 }
 
 // Qualify joins the names of an effect and one of its operations.

@@ -15,14 +15,18 @@ type Setup struct {
 
 // Settings is the part of a contract that configures one handler.
 type Settings interface {
-	// Decode fills the struct that into points to, by its json tags. Fields may be strings, booleans, Sizes,
-	// json.RawMessage, and structs and string-keyed maps of those. An unknown key is an error.
+	// Decode fills the struct that into points to, by its json tags. Fields may be strings, booleans, int, int64,
+	// float64, Size, time.Duration, json.RawMessage, and pointers, slices, structs and string-keyed maps of those.
+	// An unknown key is an error. Any string may be written as a secret, which the host then scrubs from answers.
 	Decode(into any) error
 	// Path resolves a path that is relative to the contract's file.
 	Path(relative string) string
-	// Fault gives an error the contract's line for the setting that the keys lead to.
+	// Fault gives an error the contract's line for the setting that the keys lead to. A list's keys are "0", "1", ….
 	Fault(err error, keys ...string) error
 }
 
 // Size is a number of bytes, which a contract may write as 16MiB.
 type Size int64
+
+// Secret is a setting that is scrubbed from answers, errors and evidence even if the contract writes it out.
+type Secret string

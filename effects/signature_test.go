@@ -108,7 +108,7 @@ func TestProvides(t *testing.T) {
 }
 
 func TestNarrowNeverWidens(t *testing.T) {
-	other := Policy{Allow: map[string]Rule{"shop.orders": {}, "mail.send": {}}, Budget: DefaultBudget()}
+	other := Policy{Allow: map[string][]Rules{"shop.orders": {}, "mail.send": {}}, Budget: DefaultBudget()}
 	other.Budget.Fuel, other.Budget.Calls = 7, 1<<40
 	narrow := AllowAll(shop()).Narrow(other)
 	if got := narrow.Allowed(); !slices.Equal(got, []string{ConsoleWrite, "shop.orders"}) {

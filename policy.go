@@ -1,0 +1,79 @@
+package effc
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/effc/effc/effects"
+)
+
+// WithContext gives conditions their `context`: facts that the host vouches for, such as the user it acts for. It
+// takes the same forms as a run's input, and scripts cannot read it. A run's context replaces the host's.
+func WithContext(facts any) Option {
+	encoded, err := encodeContext(facts)
+	return grantOption(func(g *grant) { g.context, g.fault = encoded, errors.Join(g.fault, err) })
+}
+
+func encodeContext(facts any) ([]byte, error) {
+	encoded, err := encodeInput(facts)
+	if err != nil {
+		return nil, fmt.Errorf("bad context: %w", err)
+	}
+	encoded = bytes.TrimSpace(bytes.TrimPrefix(encoded, []byte("\uFEFF")))
+	if len(encoded) == 0 || string(encoded) == "null" {
+		return []byte("{}"), nil
+	}
+	if err := effects.NewSchema(nil).CheckResult(encoded, effects.Type{Kind: effects.JSON}); err != nil {
+		return nil, fmt.Errorf("bad context: %w", err)
+	}
+	if encoded[0] != '{' {
+		return nil, errors.New(`bad context: expected an object, such as {"user": "ada"}`)
+	}
+	return json.RawMessage(bytes.Clone(encoded)), nil
+}
+
+// ownPolicy is what the host allows to every run.
+func (h *Host) ownPolicy(g grant) (effects.Policy, error) {
+	policy, err := g.policy(h.signatures, effects.AllowAll(h.signatures...))
+	policy.Context = g.context
+	return policy, err
+}
+
+// policyFor is what one run of the program is allowed.
+func (p *Program) policyFor(g grant) (effects.Policy, error) {
+	h := p.host
+	if g.contract != nil && g.contract.HasHandlers() {
+		return h.policy, invalidf("a run's contract cannot have `handlers`; pass them with effc.WithHandlers")
+	}
+	asked, err := g.policy(h.signatures, effects.Policy{Allow: h.policy.Allow, Budget: h.policy.Budget})
+	if err != nil {
+		return h.policy, withStatus(StatusInvalid, err)
+	}
+	policy := h.policy.Narrow(asked)
+	if g.context != nil {
+		policy.Context = g.context
+	}
+	return policy, nil
+}
+
+// policy is what the grant allows. Whatever it is silent on comes from base.
+func (g grant) policy(signatures []effects.Signature, base effects.Policy) (policy effects.Policy, err error) {
+	policy = base
+	if g.fault != nil {
+		return policy, g.fault
+	}
+	if g.restricted {
+		if g.contract == nil {
+			return policy, errors.New("the contract is nil")
+		}
+		if policy, err = g.contract.Policy(signatures, base.Budget); err != nil {
+			return policy, err
+		}
+	}
+	for _, change := range g.limits {
+		change(&policy.Budget)
+	}
+	return policy, policy.Budget.Validate()
+}
