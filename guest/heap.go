@@ -23,8 +23,8 @@ func (l *List) heapBefore(a, b Value) bool {
 	return before && !Signalled()
 }
 
-// siftUp places v at or above a position, and returns where.
-func (l *List) siftUp(position int64, v Value) int64 {
+// siftUp places v at or above a position.
+func (l *List) siftUp(position int64, v Value) {
 	for position > 0 {
 		parent := ListGet(l, (position-1)/2)
 		if !l.heapBefore(v, parent) {
@@ -33,7 +33,7 @@ func (l *List) siftUp(position int64, v Value) int64 {
 		ListSet(l, position, parent)
 		position = (position - 1) / 2
 	}
-	return l.settle(position, v)
+	l.settle(position, v)
 }
 
 // siftDown places v at or below a position, and returns where.
@@ -52,15 +52,15 @@ func (l *List) siftDown(position int64, v Value) int64 {
 		ListSet(l, position, least)
 		position = child
 	}
-	return l.settle(position, v)
+	l.settle(position, v)
+	return position
 }
 
 // settle ends a sift, in a heap that a comparison may have shrunk.
-func (l *List) settle(position int64, v Value) int64 {
+func (l *List) settle(position int64, v Value) {
 	if position < ListSize(l) {
 		ListSet(l, position, v)
 	}
-	return position
 }
 
 func (l *List) heapAdd(v Value) {
