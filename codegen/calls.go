@@ -134,7 +134,7 @@ func (b *builder) shouldExpand(fn *ir.Func) bool {
 		return false
 	case depth > 0:
 		return depth == 1 && b.scope.function == fn && b.scope.caller == nil && b.size < splitSize &&
-			b.facts.size(fn) <= recursiveSize && !b.mayPerform(fn, nil)
+			b.facts.size(fn) <= recursiveSize && b.static == nil
 	case b.static != nil && b.size < handlerSize && b.facts.size(fn) <= handlerSize && b.static.mayBeUsedBy(b, fn):
 		return true
 	case b.cold:

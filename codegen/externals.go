@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"math/big"
 	"strings"
 
 	"github.com/effc/effc/codegen/low"
@@ -97,6 +96,10 @@ func (b *builder) intrinsic(name string, app *application, args []low.Expr) low.
 		return b.stringOf(site, args[0])
 	case name == "compareTo":
 		return b.compareTo(site, args[0], args[1])
+	case name == "park":
+		return b.park(args[0], func() {})
+	case name == "invoke":
+		return b.callValue(site, true, args[0])
 	case name == "decode":
 		shape := integer(b.shapeOf(app.typeArgs[0], app.span))
 		return b.attempt(site, low.ValueRep, "guest.DecodeValue($, $)", args[0], shape)
@@ -127,61 +130,4 @@ func (b *builder) atRunTime(args ...low.Expr) []low.Expr {
 		args[0] = b.hold(first.Type, first)
 	}
 	return args
-}
-
-// checkedArithmetic emits an operation on Ints that throws rather than wrap.
-func (b *builder) checkedArithmetic(site int, operator string, x, y low.Expr) low.Expr {
-	if folded := foldArithmetic(operator, x, y); folded != nil {
-		return folded
-	}
-	if _, isConst := x.(*low.Const); isConst && (operator == "+" || operator == "*") {
-		x, y = y, x
-	}
-	x = b.atRunTime(x)[0]
-	n, known := constant[int64](y)
-	fail := func(fault, condition string, args ...low.Expr) {
-		b.when(b.compute(low.BoolRep, condition, args...), func() { b.raise(site, "guest."+fault+"()") })
-	}
-	if operator == "/" || operator == "%" {
-		switch {
-		case known && n == 0:
-			return b.raise(site, "guest.DivisionByZero()")
-		case !known:
-			fail("DivisionByZero", "$ == 0", y)
-		}
-		if operator == "/" && (!known || n == -1) {
-			fail("Overflow", "$ == -1 && $ == -1<<63", y, x)
-		}
-	}
-	result := b.compute(low.IntRep, "$ "+operator+" $", x, y)
-	switch {
-	case operator == "*":
-		fail("Overflow", "guest.ProductOverflows($, $)", x, y)
-	case operator != "+" && operator != "-":
-	case known && (n > 0) == (operator == "+"):
-		fail("Overflow", "$ < $", result, x)
-	case known:
-		fail("Overflow", "$ > $", result, x)
-	case operator == "+":
-		fail("Overflow", "($^$)&($^$) < 0", x, result, y, result)
-	default:
-		fail("Overflow", "($^$)&($^$) < 0", x, y, x, result)
-	}
-	return result
-}
-
-// foldArithmetic returns the result of an operation on two constants, or nil if there is none.
-func foldArithmetic(operator string, x, y low.Expr) low.Expr {
-	left, leftKnown := constant[int64](x)
-	right, rightKnown := constant[int64](y)
-	if !leftKnown || !rightKnown || right == 0 && (operator == "/" || operator == "%") {
-		return nil
-	}
-	operation := map[string]func(z, x, y *big.Int) *big.Int{
-		"+": (*big.Int).Add, "-": (*big.Int).Sub, "*": (*big.Int).Mul, "/": (*big.Int).Quo, "%": (*big.Int).Rem,
-	}[operator]
-	if result := operation(new(big.Int), big.NewInt(left), big.NewInt(right)); result.IsInt64() {
-		return &low.Const{Type: low.IntRep, Value: result.Int64()}
-	}
-	return nil
 }

@@ -16,6 +16,8 @@ type facts struct {
 	overriders map[*ir.Func][]*ir.Func
 	// handledClasses holds the effects that the script itself handles somewhere.
 	handledClasses map[*ir.Class]bool
+	// suspension is the effect by which a task waits, or nil if the script starts none.
+	suspension *ir.Class
 	// constants holds the top-level vals that are set to a constant.
 	constants map[*ir.Global]*ir.Const
 }
@@ -52,7 +54,9 @@ func (f *facts) scan(program *ir.Program) {
 	search(work, func(e ir.Expr, follow func(*ir.Func)) bool {
 		switch e := e.(type) {
 		case *ir.Handle:
-			f.handledClasses[e.Effect.Class] = true
+			if f.handledClasses[e.Effect.Class] = true; e.Effect.Class.Library && e.Effect.Class.Name == "Suspension" {
+				f.suspension = e.Effect.Class
+			}
 		case *ir.SetGlobal:
 			sets[e.Global]++
 			f.constants[e.Global], _ = e.Value.(*ir.Const)
@@ -209,16 +213,19 @@ type performQuery struct {
 // mayPerform reports whether calling a function may look for a handler of the effect. It errs towards yes.
 func (f *facts) mayPerform(fn *ir.Func, effect *ir.Class) bool {
 	query := performQuery{fn, effect}
-	answer, known := f.performs[query]
-	if known {
-		return answer
+	if _, known := f.performs[query]; !known {
+		f.performs[query] = f.mayPerformBesides(fn, effect, nil)
 	}
+	return f.performs[query]
+}
+
+func (f *facts) mayPerformBesides(fn *ir.Func, effect *ir.Class, ignored map[ir.Expr]bool) bool {
 	// Calling one of these runs only code that the search sees anyway.
 	harmless := map[*ir.Var]bool{}
-	answer = search(f.withOverriders(fn), func(e ir.Expr, follow func(*ir.Func)) bool {
+	return search(f.withOverriders(fn), func(e ir.Expr, follow func(*ir.Func)) bool {
 		switch e := e.(type) {
 		case *ir.Perform:
-			return effect == nil || e.Effect.Class == effect
+			return !ignored[e] && (effect == nil || e.Effect.Class == effect)
 		case *ir.Mask:
 			return effect == nil || e.Effect.Class == effect
 		case *ir.Abandon:
@@ -244,8 +251,6 @@ func (f *facts) mayPerform(fn *ir.Func, effect *ir.Class) bool {
 		}
 		return false
 	})
-	f.performs[query] = answer
-	return answer
 }
 
 // passesOnlyKnownFunctions reports whether each function argument of an inline call is written out, or is harmless

@@ -36,6 +36,9 @@ type clause struct {
 	// the operation is: resuming is returning, and any other ending aborts to the handler.
 	inPlace          bool
 	looksForHandlers bool
+	// forwards holds the calls of resume whose argument asks the next handler the very same thing. They leave the
+	// clause, and the dispatcher loops, so a long chain of handlers takes no stack.
+	forwards map[ir.Expr]bool
 }
 
 // resumption is what resume stands for in a clause.
@@ -118,19 +121,38 @@ func (b *builder) clauseInPlace(c *clause, source *ir.Clause) {
 	for _, param := range source.Op.Params {
 		addParam(c.fn, param.Name, stored(b.repOf(types.Apply(param.Type))))
 	}
-	c.looksForHandlers = b.handlesConsole() || b.mayPerform(&ir.Func{Body: &ir.Handle{Clauses: []*ir.Clause{source}}}, nil)
+	c.forwards = b.forwardsOf(source, c.handler.effect)
+	c.looksForHandlers = b.handlesConsole() || b.mayPerformBesides(&ir.Func{Body: &ir.Handle{Clauses: []*ir.Clause{source}}}, nil, c.forwards)
 	b.define(c.fn, b.scope.child(), func(inner *builder) low.Expr {
-		return inner.expandClause(source, inner.scope, paramsOf(c.fn), c.fn.Result, func(answer low.Expr) {
+		return inner.expandClause(&resumption{source: source, clause: c}, inner.scope, paramsOf(c.fn), c.fn.Result, func(answer low.Expr) {
 			inner.raise(0, "guest.Abort($, $)", c.fn.Self, inner.coerce(answer, low.ValueRep))
 		})
 	})
 }
 
+// forwardsOf finds the operations of the form resume(E.op(x, y)) in the clause op(x, y) of a handler of E.
+func (b *builder) forwardsOf(source *ir.Clause, handled *effect) map[ir.Expr]bool {
+	forwards := map[ir.Expr]bool{}
+	ir.Inspect(source.Func.Body, func(e ir.Expr) bool {
+		if !callsOf(source.Resume)(e) {
+			return true
+		}
+		asked, performs := e.(*ir.Invoke).Args[0].(*ir.Perform)
+		if performs && asked.Op == source.Op && asked.Handler == nil && b.effectOf(asked.Effect, asked.Span) == handled &&
+			slices.EqualFunc(asked.Args, source.Func.Params, func(arg ir.Expr, param *ir.Var) bool { return varOf(arg) == param }) {
+			forwards[asked] = true
+		}
+		return false
+	})
+	return forwards
+}
+
 // expandClause lowers a clause that runs in place, and gives what it resumes with. Abort takes any other ending.
-func (b *builder) expandClause(source *ir.Clause, s *scope, args []argument, rep low.Rep, abort func(answer low.Expr)) low.Expr {
+func (b *builder) expandClause(r *resumption, s *scope, args []argument, rep low.Rep, abort func(answer low.Expr)) low.Expr {
 	return b.labelled("resume", rep, func(resumed *target) low.Expr {
-		s.bind(source.Resume, &resumption{source: source, inPlace: resumed})
-		abort(b.expandLambda(source.Func, s, args))
+		r.inPlace = resumed
+		s.bind(r.source.Resume, r)
+		abort(b.expandLambda(r.source.Func, s, args))
 		return unit
 	})
 }
@@ -143,8 +165,10 @@ func (b *builder) generalClause(c *clause, source *ir.Clause) {
 	c.fn = envFunc(c.handler.env, b.out.Name(source.Op.Name+"Clause"), low.ValueRep)
 	addParam(c.fn, "prompt", low.AnyRep)
 	s := b.scope.child()
-	s.bind(source.Resume, &resumption{source: source, continuation: addParam(c.fn, "resume", continuationRep), clause: c})
 	b.define(c.fn, s, func(inner *builder) low.Expr {
+		continuation := &low.Var{Name: "resume", Type: continuationRep, Owner: c.fn}
+		inner.emit(&low.Stmt{Kind: low.Do, Dst: continuation, Text: "guest.Captured()", Removable: true})
+		s.bind(source.Resume, &resumption{source: source, continuation: continuation, clause: c})
 		args := make([]low.Expr, len(source.Op.Params))
 		for i := range args {
 			args[i] = inner.result(low.ValueRep, &low.Stmt{Kind: low.Do, Text: "guest.Operand($)", Args: []low.Expr{integer(i)}, Removable: true})
@@ -165,6 +189,14 @@ func (b *builder) resumptionOf(e ir.Expr) *resumption {
 }
 
 func (b *builder) resume(r *resumption, e *ir.Invoke) low.Expr {
+	if r.clause != nil && r.clause.forwards[e.Args[0]] {
+		if b.fn != r.clause.fn {
+			// The clause was split, and the signal must not pass through the parts.
+			r.clause.looksForHandlers = true
+		} else {
+			return b.raise(0, "guest.Forward()")
+		}
+	}
 	value := b.expr(e.Args[0])
 	if r.inPlace != nil {
 		return b.jump(r.inPlace, value)
@@ -185,6 +217,27 @@ func (b *builder) storeResume(r *resumption) low.Expr {
 	b.invocation(1).Include(r.clause.handler.resumes)
 	b.do("$.Keep()", r.continuation)
 	return r.continuation
+}
+
+// resumeAsLambda gives the continuation itself for the lambda { resume() }, and nil for any other.
+func (b *builder) resumeAsLambda(l *lambda) low.Expr {
+	call, isInvoke := l.fn.Body.(*ir.Invoke)
+	if block, isBlock := l.fn.Body.(*ir.Block); isBlock && len(block.Exprs) == 1 {
+		call, isInvoke = block.Exprs[0].(*ir.Invoke)
+	}
+	if !isInvoke || len(l.fn.Params) > 0 || b.options.Plain || isUnit(l.fn.Result) && !isUnit(call.Type) {
+		return nil
+	}
+	r, resumes := l.scope.lookup(varOf(call.Callee)).(*resumption)
+	if !resumes {
+		return nil
+	}
+	if argument, isConst := call.Args[0].(*ir.Const); !isConst || argument.Value != any(ir.Unit{}) {
+		return nil
+	}
+	b.invocation(0).Include(r.clause.handler.resumes)
+	b.do("$.Keep()", r.continuation)
+	return b.coerce(r.continuation, b.functionRep(0))
 }
 
 // keepResumes notes that a function which may outlive its clause stores each resume that it mentions.
@@ -224,6 +277,7 @@ func (g *generator) finishHandlers() {
 		var flags []string
 		for name, set := range map[string]bool{
 			"Shallow": h.source.Shallow, "Cleans": g.anyFinally, "ResumesLast": h.resumesLast, "Traced": h.traced,
+			"Returns": h.source.Return != nil, "Task": h.source.Effect.Class == g.suspension,
 		} {
 			if set {
 				flags = append(flags, "guest."+name)

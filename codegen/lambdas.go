@@ -96,6 +96,9 @@ func envMethod(env *low.Env, name string, result low.Rep, params ...low.Rep) *lo
 
 // closure makes a function value. Its parameters and result are Values, so that function types vary freely.
 func (b *builder) closure(l *lambda) low.Expr {
+	if continuation := b.resumeAsLambda(l); continuation != nil {
+		return continuation
+	}
 	b.keepResumes(l.fn, l.scope)
 	arity := len(l.fn.Params)
 	env := b.newEnv("lambda")
@@ -129,9 +132,13 @@ func (b *builder) invoke(e *ir.Invoke) low.Expr {
 		}
 		return b.expandLambda(l.fn, l.scope.child(), args)
 	}
-	values := b.operands(append([]ir.Expr{e.Callee}, e.Args...)...)
+	return b.callValue(b.site(e.Span), isUnit(b.apply(e.Type)), b.operands(append([]ir.Expr{e.Callee}, e.Args...)...)...)
+}
+
+// callValue calls the first of the values with the rest.
+func (b *builder) callValue(site int, givesUnit bool, values ...low.Expr) low.Expr {
 	b.escapeStaticHandlers(nil)
-	arity := len(e.Args)
+	arity := len(values) - 1
 	function := b.functionRep(arity)
 	args := []low.Expr{b.coerce(values[0], function)}
 	for _, value := range values[1:] {
@@ -139,7 +146,7 @@ func (b *builder) invoke(e *ir.Invoke) low.Expr {
 	}
 	return b.result(low.ValueRep, &low.Stmt{
 		Kind: low.Do, Text: "$.Call" + strconv.Itoa(arity) + placeholders(arity), Args: args, Dynamic: true,
-		Checked: true, Site: b.site(e.Span), Captures: b.invocation(arity), GivesUnit: isUnit(b.apply(e.Type)),
+		Checked: true, Site: site, Captures: b.invocation(arity), GivesUnit: givesUnit,
 	})
 }
 

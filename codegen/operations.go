@@ -98,57 +98,6 @@ func (g *generator) operationFunc(prefix string, operation *ir.Func, types ir.Su
 	return fn
 }
 
-// operationDispatcher is the function that hands an operation to the clause of a given handler.
-// It saves no frame: whatever it calls is the last thing that it does.
-func (g *generator) operationDispatcher(e *effect, operation *ir.Func) *low.Func {
-	return g.openSet(openSetKey{[2]any{e, operation}, ""}, func() *openSet {
-		fn := g.operationFunc("perform", operation, e.types())
-		args := valuesOf(paramsOf(fn))
-		installed := &low.Var{Name: "handler", Type: handlerRep, Owner: fn}
-		fn.Params = append([]*low.Var{installed}, fn.Params...)
-		return &openSet{fn: fn, size: func() int { return len(e.handlers) }, build: func(b *builder) low.Expr {
-			prompt := b.get(low.AnyRep, "$.Prompt()", installed)
-			for _, h := range e.handlers {
-				env, ok := b.pair(envRep(h.env), "$.("+envRep(h.env).Go+")", prompt)
-				b.when(ok, func() {
-					if c := h.clauses[operation]; c != nil {
-						b.leave(b.enterClause(c, installed, env, args[:len(operation.Params)]))
-						return
-					}
-					outward := append([]low.Expr{b.get(handlerRep, "$.Next()", installed)}, args...)
-					b.leave(b.callUnchecked(fn, outward...))
-				})
-			}
-			if operation.Owner.Host {
-				return b.callHost(0, operation, args)
-			}
-			return b.raise(0, "guest.Raise(guest.IllegalStateFault, $)", goText("no handler for "+qualified(operation)))
-		}}
-	})
-}
-
-func (b *builder) enterClause(c *clause, installed, env low.Expr, args []low.Expr) low.Expr {
-	if !c.inPlace {
-		for i, arg := range args {
-			b.do("guest.SetOperand($, $)", integer(i), b.coerce(arg, low.ValueRep))
-		}
-		b.fn.Captures.Effects |= c.handler.effect.bit()
-		b.emit(&low.Stmt{Kind: low.Do, Text: "$.Capture(" + c.fn.Name + ")", Args: []low.Expr{installed}, Func: c.fn})
-		return b.propagate(0)
-	}
-	b.fn.Captures.Include(&c.fn.Captures)
-	args = append([]low.Expr{env}, args...)
-	if !c.looksForHandlers {
-		result := b.callUnchecked(c.fn, args...)
-		b.do("$.Settle()", installed)
-		return result
-	}
-	place := b.get(placeRep, "$.Enter()", installed)
-	result := b.callUnchecked(c.fn, args...)
-	b.do("$.Leave($)", installed, place)
-	return result
-}
-
 func qualified(operation *ir.Func) string { return operation.Owner.Name + "." + operation.Name }
 
 // callHost performs an operation that no handler in the script has taken. The last argument is the script's line.
@@ -180,7 +129,23 @@ func (b *builder) submit(operation *ir.Func, args []low.Expr) low.Expr {
 		b.attempt(0, low.VoidRep, "guest.Arg($, $)", goText(param.Name), b.coerce(args[i], low.ValueRep))
 	}
 	id := b.attempt(0, low.IntRep, "guest.Submit($, int($))", goText(qualified(operation)), line)
+	b.park(id, func() { b.do("guest.Park($)", id) })
 	return b.attempt(0, low.ValueRep, "guest.Await($, $)", id, integer(b.shapeOf(operation.Result, operation.Span)))
+}
+
+// park suspends the task that is running, if there is one, and reports whether there was.
+func (b *builder) park(awaited low.Expr, before func()) low.Expr {
+	if b.suspension == nil {
+		return boolean(false)
+	}
+	suspension := b.effectOf(&ir.Type{Class: b.suspension}, b.suspension.Span)
+	task := b.get(handlerRep, "guest.Lookup($)", integer(suspension.slot))
+	inTask := b.not(b.isNil(task))
+	b.when(inTask, func() {
+		before()
+		b.callFunc(0, b.operationDispatcher(suspension, b.suspension.Methods[0]), task, awaited)
+	})
+	return inTask
 }
 
 // note reports an operation for effc run --trace.

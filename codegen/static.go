@@ -99,7 +99,7 @@ func (b *builder) performStatically(target *effect, e *ir.Perform, args []argume
 		if h.postponed != nil && h.postponed.source == c {
 			result = b.expandPostponing(h.postponed, h.scope.child(), args)
 		} else {
-			result = b.expandClause(c, h.scope.child(), args, b.rep(e.Type), func(answer low.Expr) { b.jump(h.done, answer) })
+			result = b.expandClause(&resumption{source: c}, h.scope.child(), args, b.rep(e.Type), func(answer low.Expr) { b.jump(h.done, answer) })
 		}
 		b.static = inside
 		return result, true

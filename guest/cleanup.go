@@ -2,24 +2,24 @@ package guest
 
 // Discard abandons a continuation that has not been resumed: its pending finally blocks run.
 func (k *Continuation) Discard() {
-	if !k.resumed {
-		k.stopUnwinding(k.unwind(k, Value{}))
+	if k.history != nil && !k.history.resumed {
+		k.history.stopUnwinding(k.unwind(k.history, Value{}))
 	}
 }
 
 // afterClause cleans up if the clause has dropped its continuation, or arranges to if the clause was interrupted.
 func (k *Continuation) afterClause(v Value) Value {
-	dropped := k.taken != nil && k.taken.Bits == 0
+	dropped := k.handler.flags&Cleans != 0 && k.history.taken.Bits == 0
 	switch {
 	case signal == capturing && (dropped || k.handler.flags&ResumesLast != 0):
-		frame := &clauseFrame{k: k}
+		frame := &clauseFrame{k: *k}
 		Push(frame, &frame.Link)
 		if dropped {
-			Own(k.taken)
+			Own(&k.history.taken)
 		}
 	case dropped && k.handler.flags&Shallow != 0:
 		// An operation in a finally block would take the handler away, so the unwinding needs an end of its own.
-		return k.stopUnwinding(k.unwind(k, v))
+		return k.history.stopUnwinding(k.unwind(k.history, v))
 	case dropped:
 		return k.unwind(k.handler.prompt, v)
 	}
@@ -29,11 +29,11 @@ func (k *Continuation) afterClause(v Value) Value {
 // clauseFrame is the end of a clause that was itself captured.
 type clauseFrame struct {
 	Link
-	k *Continuation
+	k Continuation
 }
 
 func (f *clauseFrame) Resume(v Value) Value {
-	if lastResume.k == nil {
+	if lastResume.k.handler == nil {
 		return f.k.afterClause(v)
 	}
 	h, v := resumeLast()
@@ -49,25 +49,25 @@ func (k *Continuation) unwind(prompt any, v Value) Value {
 		Abort(prompt, v)
 	case throwing:
 		deferThrow(prompt)
-	case aborting, capturing:
+	case aborting, capturing, forwarding:
 	}
-	k.enter()
+	frames := k.enter()
 	h := k.handler.reinstall()
-	return h.Finish(k.frames.run(Value{}))
+	return h.Finish(frames.run(Value{}))
 }
 
-// stopUnwinding ends an unwinding whose prompt is the continuation itself.
-func (k *Continuation) stopUnwinding(v Value) Value {
+// stopUnwinding ends an unwinding whose prompt is the history itself.
+func (h *history) stopUnwinding(v Value) Value {
 	if signal == capturing {
-		frame := &unwindingFrame{k: k}
+		frame := &unwindingFrame{prompt: h}
 		Push(frame, &frame.Link)
 	}
-	return arrive(k, v)
+	return arrive(h, v)
 }
 
 type unwindingFrame struct {
 	Link
-	k *Continuation
+	prompt *history
 }
 
-func (f *unwindingFrame) Resume(v Value) Value { return f.k.stopUnwinding(v) }
+func (f *unwindingFrame) Resume(v Value) Value { return f.prompt.stopUnwinding(v) }

@@ -1,123 +1,21 @@
 package guest
 
-// Frame is the rest of one interrupted call. Resume gets the result of the call that it was waiting for, or is
-// called with the signal set if that call threw or aborted. Frames are immutable once their capture ends.
-type Frame interface{ Resume(Value) Value }
-
-// Link chains a frame to the next one out.
-type Link struct {
-	next  *Link
-	frame Frame
-}
-
-// Cell is a var that a lambda shares with the function that declares it.
-type Cell struct {
-	Value
-	// Rewinds counts the times that a repeated resumption has restored the cell.
-	Rewinds int64
-}
-
-// segment is a run of frames, innermost first, with the cells that they own in the same order.
-type segment struct {
-	first *Link
-	cells *ownedCell
-}
-
-// ownedCell is a frame's cell, or the cells of the segment that the frame encloses.
-type ownedCell struct {
-	owner    *Link
-	cell     *Cell
-	enclosed *ownedCell
-	next     *ownedCell
-}
-
-// unwound is the segment that the present capture has built so far.
-var unwound struct {
-	segment
-	last     *Link
-	lastCell *ownedCell
-}
-
-// Push adds a frame to the capture in progress. The link is the frame's own.
-func Push(frame Frame, link *Link) {
-	link.frame = frame
-	if unwound.last == nil {
-		unwound.first = link
-	} else {
-		unwound.last.next = link
-	}
-	unwound.last = link
-}
-
-// Own notes that the frame pushed last declared the cell, so that a repeated resumption restores it.
-func Own(cell *Cell) { own(&ownedCell{cell: cell}) }
-
-func own(owned *ownedCell) {
-	owned.owner = unwound.last
-	if unwound.lastCell == nil {
-		unwound.cells = owned
-	} else {
-		unwound.lastCell.next = owned
-	}
-	unwound.lastCell = owned
-}
-
-func takeUnwound() segment {
-	taken := unwound.segment
-	unwound.segment, unwound.last, unwound.lastCell = segment{}, nil, nil
-	return taken
-}
-
-// enclose replaces all that the capture has built by one frame, and returns what that frame must run.
-func enclose(frame Frame, link *Link) segment {
-	inside := takeUnwound()
-	Push(frame, link)
-	if inside.cells != nil {
-		own(&ownedCell{enclosed: inside.cells})
-	}
-	return inside
-}
-
-// run resumes each frame in turn. If one captures again, the new frames are linked to the rest, which stay shared;
-// so the caller must take or enclose the capture before anything more is pushed.
-func (s segment) run(v Value) Value {
-	cells := s.cells
-	for link := s.first; link != nil; link = link.next {
-		Spend()
-		for cells != nil && cells.owner == link {
-			cells = cells.next
-		}
-		v = link.frame.Resume(v)
-		if signal == capturing {
-			shareRest(segment{link.next, cells})
-			break
-		}
-	}
-	return v
-}
-
-func shareRest(rest segment) {
-	if unwound.last == nil {
-		unwound.first = rest.first
-	} else {
-		unwound.last.next = rest.first
-	}
-	if unwound.lastCell == nil {
-		unwound.cells = rest.cells
-	} else {
-		unwound.lastCell.next = rest.cells
-	}
-}
-
-// Continuation is the value of resume.
+// Continuation is the value of resume. It never changes, so it may be copied, and need not be on the heap.
 type Continuation struct {
-	frames  segment
+	first   *Link
 	handler *Handler
+	// history is nil if no frame owns a cell, and there can be nothing to clean up or to trace.
+	history *history
+}
+
+// history is what has become of a continuation. Its address is the prompt at which discarding it stops.
+type history struct {
+	cells   *ownedCell
 	saved   *savedCell
 	resumed bool
 	// taken is set once the clause has called or stored resume, and so need not clean up. It is like a var of the
-	// clause, which may itself be resumed twice. It is nil if there can be nothing to clean up.
-	taken *Cell
+	// clause, which may itself be resumed twice.
+	taken Cell
 }
 
 // savedCell is a cell as it was when the operation was performed.
@@ -127,45 +25,51 @@ type savedCell struct {
 	next *savedCell
 }
 
-func (k *Continuation) save(cells *ownedCell) {
+func (h *history) save(cells *ownedCell) {
 	for ; cells != nil; cells = cells.next {
 		Spend()
 		if cells.cell == nil {
-			k.save(cells.enclosed)
+			h.save(cells.enclosed)
 		} else {
-			k.saved = &savedCell{cells.cell, *cells.cell, k.saved}
+			h.saved = &savedCell{cells.cell, *cells.cell, h.saved}
 		}
 	}
 }
 
 // restore rewinds the cells for a repeated resumption. A first one sees them as they are, unless some other
 // resumption has rewound them since: what they hold then belongs to another branch of the computation.
-func (k *Continuation) restore() {
-	for s := k.saved; s != nil; s = s.next {
+func (h *history) restore() {
+	for s := h.saved; s != nil; s = s.next {
 		Spend()
-		if k.resumed || s.cell.Rewinds != s.was.Rewinds {
+		if h.resumed || s.cell.Rewinds != s.was.Rewinds {
 			*s.cell = Cell{s.was.Value, s.cell.Rewinds + 1}
 		}
 	}
 }
 
-// enter prepares one resumption.
-func (k *Continuation) enter() {
-	if k.saved != nil {
-		k.restore()
+// enter prepares one resumption, and returns the frames to run.
+func (k *Continuation) enter() segment {
+	if k.history == nil {
+		return segment{first: k.first}
 	}
-	k.resumed = true
+	return k.enterAgain()
+}
+
+func (k *Continuation) enterAgain() segment {
+	k.history.restore()
+	k.history.resumed = true
 	k.Keep()
 	if k.handler.flags&Traced != 0 {
-		verb := [...]string{running: "resume ", throwing: "raise under ", aborting: "abandon ", capturing: ""}[signal]
+		verb := [...]string{running: "resume ", throwing: "raise under ", aborting: "abandon ", capturing: "", forwarding: ""}[signal]
 		Note(NewString(verb + k.handler.prompt.(Tracer).Name().UTF8()))
 	}
+	return segment{k.first, k.history.cells}
 }
 
 // Keep notes that the clause has stored resume.
 func (k *Continuation) Keep() {
-	if k.taken != nil {
-		k.taken.Bits = 1
+	if k.history != nil {
+		k.history.taken.Bits = 1
 	}
 }
 
@@ -190,30 +94,16 @@ func AsContinuation(function any) *Continuation {
 // Call1 resumes the continuation with the operation's result, or with the signal if that is set.
 func (k *Continuation) Call1(v Value) Value {
 	Spend()
-	k.enter()
+	frames := k.enter()
 	if k.handler.flags&Shallow != 0 {
-		return k.frames.runBare(v)
+		return frames.runBare(v)
 	}
 	h := k.handler.reinstall()
-	return h.Finish(k.frames.run(v))
+	return h.Finish(frames.run(v))
 }
 
-// runBare runs frames with no handler of their own around them.
-func (s segment) runBare(v Value) Value {
-	v = s.run(v)
-	if signal == capturing && unwound.first != nil && (unwound.last == nil || unwound.last.next != nil) {
-		frame := &bareFrame{}
-		frame.inside = enclose(frame, &frame.Link)
-	}
-	return v
-}
-
-type bareFrame struct {
-	Link
-	inside segment
-}
-
-func (f *bareFrame) Resume(v Value) Value { return f.inside.runBare(v) }
+// Call0 lets the continuation stand for the lambda { resume() }.
+func (k *Continuation) Call0() Value { return k.Call1(Unit()) }
 
 // RaiseIn resumes the continuation by throwing at the operation's call.
 func (k *Continuation) RaiseIn(exception any) Value {

@@ -7,7 +7,14 @@ type evidence struct {
 	outer *evidence
 	// installed is the handler that made this evidence, or nil for a mask.
 	installed *Handler
+	// context is the same number wherever a script would find the same handlers. Outside them all it is 0.
+	context int64
 }
+
+var contexts int64
+
+// Context numbers the handlers that are in force.
+func Context() int64 { return current.context }
 
 var current = &evidence{}
 
@@ -18,7 +25,7 @@ func installEffects(count int) { current = &evidence{slots: make([]*Handler, cou
 func Lookup(effect int) *Handler { return current.slots[effect] }
 
 // Next is the handler of the same effect instance that this one hides, or nil.
-func (h *Handler) Next() *Handler { return h.inner.outer.slots[h.effect] }
+func (h *Handler) Next() *Handler { return h.next }
 
 // Find finds the installed handler with the given prompt. It raises if that handler has ended.
 func Find(prompt any) *Handler {
@@ -34,9 +41,9 @@ func Find(prompt any) *Handler {
 
 func (e *evidence) extend(into *evidence, effect int, h *Handler) {
 	Pay(1 + int64(len(e.slots))/8)
-	into.slots = make([]*Handler, len(e.slots))
-	copy(into.slots, e.slots)
-	into.slots[effect], into.outer = h, e
+	contexts++
+	into.slots = append(into.slots, e.slots...)
+	into.slots[effect], into.outer, into.context = h, e, contexts
 }
 
 // Mask hides the nearest handler of an effect instance until Unmask.
@@ -83,15 +90,30 @@ func (h *Handler) Enter() Place {
 
 // Leave ends a clause that Enter started.
 func (h *Handler) Leave(place Place) {
-	current = place
+	Restore(place)
 	h.Settle()
 }
 
-// Settle ends a clause that ran in place without Enter, because it looks for no handler.
+// Restore is the first half of Leave.
+func Restore(place Place) { current = place }
+
+// Settle is the second half of Leave, and all that a clause needs if it looks for no handler.
 func (h *Handler) Settle() {
 	if signal != running {
 		h.interrupt()
 	}
+}
+
+// Forward ends a clause that runs in place, and would resume with what the next handler says to the same operation.
+func Forward() { signal = forwarding }
+
+// Forwarded reports whether the clause ended by Forward, and if so clears the signal.
+func Forwarded() bool {
+	if signal != forwarding {
+		return false
+	}
+	signal = running
+	return true
 }
 
 // interrupt passes on the signal from a clause that ran in place. The clause belongs outside the handler, so what it
@@ -103,7 +125,7 @@ func (h *Handler) interrupt() {
 	case capturing:
 		frame := &inPlaceFrame{prompt: h.prompt}
 		frame.inside = enclose(frame, &frame.Link)
-	case running, aborting:
+	case running, aborting, forwarding:
 	}
 }
 

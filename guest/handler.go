@@ -13,6 +13,10 @@ const (
 	ResumesLast
 	// Traced handlers have a prompt that is a Tracer.
 	Traced
+	// Returns is set if the prompt is a Returner.
+	Returns
+	// Task is set on the handler that suspends a task, which leaves the task's context as it is.
+	Task
 )
 
 // Tracer is a prompt that names its handler, for effc run --trace.
@@ -22,30 +26,33 @@ type Tracer interface{ Name() *String }
 type Handler struct {
 	// prompt holds the variables of the clauses, and identifies the handler however often it is reinstalled.
 	prompt any
+	next   *Handler
 	inner  evidence
 	effect int32
 	flags  Flags
+	// room holds the slots of a program with few effects, which saves an allocation.
+	room [2]*Handler
 }
 
 // Returner is a prompt whose handler has a return clause.
 type Returner interface{ Return(Value) Value }
 
-// Clause is a clause that needs its continuation. It reads the operation's arguments with Operand.
-type Clause func(prompt any, k *Continuation) Value
+// Clause is a clause that needs its continuation. It begins by calling Captured and Operand.
+type Clause func(prompt any) Value
 
 // MaxOperands bounds the parameters of an operation that a script handles.
 const MaxOperands = 64
 
 // capture is the operation that the stack is being unwound for.
 var capture struct {
-	handler  *Handler
+	Continuation
 	clause   Clause
 	operands [MaxOperands]Value
 }
 
 // lastResume is the resumption that a clause has left for its handler to make.
 var lastResume struct {
-	k     *Continuation
+	k     Continuation
 	value Value
 }
 
@@ -59,9 +66,12 @@ func (h *Handler) Prompt() any {
 
 // Install makes a handler the nearest one of an effect instance until Finish.
 func Install(effect int32, flags Flags, prompt any) *Handler {
-	h := &Handler{prompt: prompt, effect: effect, flags: flags}
+	h := &Handler{prompt: prompt, next: Lookup(int(effect)), effect: effect, flags: flags}
+	h.inner.slots, h.inner.installed = h.room[:0], h
 	current.extend(&h.inner, int(effect), h)
-	h.inner.installed = h
+	if flags&Task != 0 {
+		h.inner.context = current.context
+	}
 	current = &h.inner
 	return h
 }
@@ -69,11 +79,22 @@ func Install(effect int32, flags Flags, prompt any) *Handler {
 // reinstall puts the handler back for a resumption. Under unchanged handlers the old evidence serves again.
 func (h *Handler) reinstall() *Handler {
 	if h.inner.outer != current {
-		return Install(h.effect, h.flags, h.prompt)
+		return h.installAnew()
 	}
 	current = &h.inner
 	return h
 }
+
+func (h *Handler) installAnew() *Handler {
+	anew := Install(h.effect, h.flags, h.prompt)
+	if anew.inner.outer.context == h.inner.outer.context {
+		anew.inner.context = h.inner.context
+	}
+	return anew
+}
+
+// Captured returns the continuation of the operation that a clause has been called for.
+func Captured() *Continuation { return new(capture.Continuation) }
 
 // SetOperand passes an argument to the clause that Capture names.
 func SetOperand(index int, v Value) { capture.operands[index] = v }
@@ -88,7 +109,7 @@ func (h *Handler) Capture(clause Clause) {
 }
 
 // ResumeLast is resume in tail position. The clause returns at once, and its handler resumes without using stack.
-func (k *Continuation) ResumeLast(v Value) { lastResume.k, lastResume.value = k, v }
+func (k *Continuation) ResumeLast(v Value) { lastResume.k, lastResume.value = *k, v }
 
 // Finish takes the handler off when its body has returned or signalled, and gives the result of the handle.
 func (h *Handler) Finish(v Value) Value {
@@ -102,20 +123,19 @@ func (h *Handler) Finish(v Value) Value {
 			frame.inside = enclose(frame, &frame.Link)
 			return v
 		}
-		k := &Continuation{frames: takeUnwound(), handler: h}
-		if k.frames.cells != nil {
-			k.save(k.frames.cells)
-		}
-		if h.flags&Cleans != 0 {
-			k.taken = &Cell{}
+		frames := takeUnwound()
+		capture.first, capture.history = frames.first, nil
+		if frames.cells != nil || h.flags&(Cleans|Traced) != 0 {
+			capture.history = &history{cells: frames.cells}
+			capture.history.save(frames.cells)
 		}
 		signal = running
 		Spend()
-		v = capture.clause(h.prompt, k)
 		if h.flags&(Cleans|ResumesLast) == 0 {
-			return v
+			return capture.clause(h.prompt)
 		}
-		if lastResume.k == nil {
+		k := capture.Continuation
+		if v = capture.clause(h.prompt); lastResume.k.handler == nil {
 			return k.afterClause(v)
 		}
 		h, v = resumeLast()
@@ -124,22 +144,22 @@ func (h *Handler) Finish(v Value) Value {
 
 // conclude ends a handle whose body did not capture.
 func (h *Handler) conclude(v Value) Value {
-	if signal == running {
-		if returner, ok := h.prompt.(Returner); ok {
-			Spend()
-			return returner.Return(v)
-		}
-		return v
+	switch {
+	case signal != running:
+		return arrive(h.prompt, v)
+	case h.flags&Returns != 0:
+		Spend()
+		return h.prompt.(Returner).Return(v)
 	}
-	return arrive(h.prompt, v)
+	return v
 }
 
 func resumeLast() (*Handler, Value) {
 	k, v := lastResume.k, lastResume.value
-	lastResume.k, lastResume.value = nil, Value{}
-	k.enter()
+	lastResume.k, lastResume.value = Continuation{}, Value{}
+	frames := k.enter()
 	h := k.handler.reinstall()
-	return h, k.frames.run(v)
+	return h, frames.run(v)
 }
 
 // handlerFrame is a handler that a capture passed on its way to another.

@@ -13,11 +13,14 @@ var calls struct {
 	// pending holds the calls that have not been awaited. Those in flight have an answer of no kind.
 	pending  map[int64]answer
 	inFlight int
+	// woken holds the parked calls whose answers have come, in that order.
+	woken []int64
 }
 
 type answer struct {
 	kind    wire.Kind
 	payload []byte
+	parked  bool
 }
 
 // Arg adds an argument to the next call. If it raises, the arguments so far are dropped.
@@ -97,6 +100,30 @@ func Await(id int64, shape int) Value {
 	return DecodeJSON(got.payload, shape)
 }
 
+// Park sends a call for which a task is about to be suspended. NextWoken will name it once it has been answered.
+func Park(id int64) {
+	Spend()
+	if got, submitted := calls.pending[id]; submitted && got.kind == 0 {
+		calls.pending[id] = answer{parked: true}
+		flush()
+	}
+}
+
+// NextWoken waits for the answer to a parked call, and returns its id, or 0 if no call is in flight. What it returns
+// depends only on the order of the answers, never on their timing.
+func NextWoken() int64 {
+	Spend()
+	for len(calls.woken) == 0 {
+		if calls.inFlight == 0 {
+			return 0
+		}
+		receiveAnswer()
+	}
+	id := calls.woken[0]
+	calls.woken = calls.woken[1:]
+	return id
+}
+
 // markAwaited tells the host that nothing follows the last call, which saves it a switch of threads.
 func markAwaited(id int64) {
 	postOutput()
@@ -121,7 +148,10 @@ func receiveAnswer() {
 		broke("the host sent a frame that answers no call")
 	}
 	calls.inFlight--
-	calls.pending[header.ID] = answer{header.Kind, payload}
+	calls.pending[header.ID] = answer{kind: header.Kind, payload: payload}
+	if earlier.parked {
+		calls.woken = append(calls.woken, header.ID)
+	}
 }
 
 func raiseFailure(payload []byte) {

@@ -10,6 +10,12 @@ import (
 // program is the script that is being served.
 var program *Program
 
+// lastAction is called when the entry point has returned.
+var lastAction Value
+
+// AtEnd sets the function that is called when the entry point has returned.
+func AtEnd(action Value) { lastAction = action }
+
 // Attach waits for the host to start the run, takes on its budgets and confines the process. Each link shape calls
 // it from an init function, which is before any initialiser of the script. The spool may be nil.
 func Attach(conn io.ReadWriter, spool *wire.Spool) {
@@ -57,7 +63,11 @@ func runEntry() wire.End {
 			if Signalled() {
 				return resultEnding(Value{})
 			}
-			return resultEnding(shapes[entry.Input].Make(arguments))
+			result := shapes[entry.Input].Make(arguments)
+			if last, set := lastAction.Ref.(Func0); set && !Signalled() {
+				last.Call0()
+			}
+			return resultEnding(result)
 		}
 	}
 	return wire.End{Ending: wire.Broke, Message: "the script lacks an entry point that its manifest lists"}

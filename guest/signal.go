@@ -11,6 +11,8 @@ const (
 	throwing
 	aborting
 	capturing
+	// forwarding leaves only a clause that runs in place, and asks for the next handler to take its operation.
+	forwarding
 )
 
 var signal signalKind

@@ -106,6 +106,9 @@ func (f *function) finish(header string, locals []*low.Var) {
 	if f.sites {
 		f.printf("\tvar site int32\n")
 	}
+	if last := len(f.lines) - 1; last >= 0 && f.lines[last] == "\treturn\n" && !f.sites && !f.unwinds {
+		f.lines = f.lines[:last]
+	}
 	for _, line := range f.lines {
 		f.out.WriteString(line)
 	}

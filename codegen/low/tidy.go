@@ -12,7 +12,10 @@ func (p *Program) tidy() {
 	}
 }
 
-// foldTemporaries writes a value that is read once in place of that read, if no statement lies between.
+// maxSkipped keeps a long run of declarations from being searched again and again.
+const maxSkipped = 8
+
+// foldTemporaries writes a value that is read once in place of that read, if only declarations lie between.
 func foldTemporaries(body []*Stmt, reads map[*Var]int) []*Stmt {
 	var folded []*Stmt
 	for _, s := range body {
@@ -23,10 +26,13 @@ func foldTemporaries(body []*Stmt, reads map[*Var]int) []*Stmt {
 				folded = folded[:n-1]
 			}
 		}
-		for len(folded) > 0 && foldsInto(folded[len(folded)-1], s, reads) {
-			last := folded[len(folded)-1]
-			s.Args = replace(s.Args, last.Dst, last.Args[0])
-			folded = folded[:len(folded)-1]
+		for i := len(folded) - 1; i >= 0 && i >= len(folded)-maxSkipped; i-- {
+			if earlier := folded[i]; foldsInto(earlier, s, reads) {
+				s.Args = replace(s.Args, earlier.Dst, earlier.Args[0])
+				folded = slices.Delete(folded, i, i+1)
+			} else if earlier.Kind != Declare {
+				break
+			}
 		}
 		folded = append(folded, s)
 	}

@@ -36,8 +36,9 @@ var (
 	}, 400}
 	linker = goTool{"link", []string{
 		"-s", "-w", "-buildmode=exe", "-buildid=",
-		// A guest has one processor, so it need not read its cgroup's files as it starts.
-		"-X=runtime.godebugDefault=containermaxprocs=0,updatemaxprocs=0",
+		// A guest has one processor. So it need not read its cgroup's files as it starts, and gains nothing by marking
+		// while the script runs, which would keep write barriers on for a third of its time.
+		"-X=runtime.godebugDefault=containermaxprocs=0,updatemaxprocs=0,gcstoptheworld=1",
 	}, 1000}
 )
 
