@@ -49,8 +49,9 @@ type typeKey struct {
 }
 
 type typeTable struct {
-	builtins  ir.Builtins
-	types     map[typeKey]*typ
+	builtins ir.Builtins
+	types    map[typeKey]*typ
+	// byPointer finds a typ from its own Type, which is what substitutions hold.
 	byPointer map[*ir.Type]*typ
 	classes   map[*ir.Class]*classInfo
 	rigid     map[*ir.TypeParam]bool
@@ -90,7 +91,6 @@ func (tt *typeTable) intern(t *ir.Type) *typ {
 		tt.types[key] = result
 		tt.describe(result, t)
 	}
-	tt.byPointer[t] = result
 	return result
 }
 
@@ -187,6 +187,7 @@ func bind(outer ir.Substitution, params []*ir.TypeParam, args []*typ) ir.Substit
 	return bound
 }
 
+// resolve interns a type of the program, with its type parameters replaced.
 func (tt *typeTable) resolve(types ir.Substitution, t *ir.Type) *typ {
 	if t == nil || len(types) == 0 {
 		return tt.intern(t)
