@@ -68,7 +68,7 @@ func (g grant) policy(signatures []effects.Signature, base effects.Policy) (poli
 		if g.contract == nil {
 			return policy, errors.New("the contract is nil")
 		}
-		if policy, err = g.contract.Policy(signatures, base.Budget); err != nil {
+		if policy, err = g.contract.Policy(signatures, base.Budget, ParseSignatures); err != nil {
 			return policy, err
 		}
 	}

@@ -5,6 +5,9 @@ package contract
 
 import (
 	"bytes"
+	_ "embed"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,12 +19,20 @@ import (
 // MaxSize is the size of the largest contract, in bytes, with its aliases expanded.
 const MaxSize = 4 << 20
 
+// Schema is the JSON Schema of contracts, for editors.
+//
+//go:embed contract.schema.json
+var Schema string
+
 // Contract is a parsed contract. It is safe for concurrent use.
 type Contract struct {
 	file       string
 	text       []byte
 	handlers   []handlerEntry
-	patterns   []node // the keys of `allow`
+	root       node
+	entries    []entry
+	artifacts  [][]string
+	result     *writtenResult
 	autoImport bool
 	limits     []limit
 	secrets    *effects.Scrubber
@@ -51,7 +62,7 @@ func Parse(path string, data []byte) (*Contract, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Contract{file: absolute, text: bytes.Clone(data), secrets: new(effects.Scrubber)}
+	c := &Contract{file: absolute, root: root, text: bytes.Clone(data), secrets: new(effects.Scrubber)}
 	if err := root.eachMember(c.readSection); err != nil {
 		return nil, err
 	}
@@ -60,8 +71,8 @@ func Parse(path string, data []byte) (*Contract, error) {
 
 var topLevelKeys = vocabulary{
 	what:     "key",
-	known:    []string{"handlers", "allow", "auto_import", "budget"},
-	reserved: []string{"input", "result", "artifacts"},
+	known:    []string{"handlers", "allow", "auto_import", "budget", "artifacts", "result", "$schema"},
+	reserved: []string{"input"},
 }
 
 func (c *Contract) readSection(key, value node) error {
@@ -72,6 +83,12 @@ func (c *Contract) readSection(key, value node) error {
 		return c.readRules(value)
 	case "auto_import":
 		return value.Decode(&c.autoImport)
+	case "$schema":
+		return value.Decode(new(string))
+	case "artifacts":
+		return c.readArtifacts(value)
+	case "result":
+		return c.readResult(key, value)
 	case "budget":
 		return value.eachMember(c.readLimit)
 	}
@@ -84,15 +101,36 @@ func (c *Contract) File() string { return c.file }
 // Text is the contract as it was written. The caller must not change it.
 func (c *Contract) Text() []byte { return c.text }
 
+// Terms is the contract as JSON, without its handlers, whose settings are the host's own business.
+func (c *Contract) Terms() (json.RawMessage, error) {
+	terms := map[string]json.RawMessage{}
+	err := c.root.eachMember(func(key, value node) error {
+		if key.Value == "handlers" {
+			return nil
+		}
+		var section json.RawMessage
+		err := value.appendJSON(&section)
+		terms[key.Value] = section
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(terms)
+}
+
 // Policy matches the contract's rules with the signatures of the handlers at hand. Limits that the contract does
 // not name come from base.
-func (c *Contract) Policy(signatures []effects.Signature, base effects.Budget) (effects.Policy, error) {
-	allow, err := c.matchRules(signatures)
-	if err != nil {
+func (c *Contract) Policy(signatures []effects.Signature, base effects.Budget, parse SignatureParser) (effects.Policy, error) {
+	allow, rulesErr := c.matchRules(signatures)
+	results, resultErr := c.result.types(parse)
+	if err := errors.Join(rulesErr, resultErr); err != nil {
 		return effects.Policy{}, err
 	}
 	for _, limit := range c.limits {
 		limit(&base)
 	}
-	return effects.Policy{Allow: allow, AutoImport: c.autoImport, Budget: base, Secrets: c.secrets}, nil
+	return effects.Policy{
+		Allow: allow, AutoImport: c.autoImport, Budget: base, Artifacts: c.artifacts, Results: results, Secrets: c.secrets,
+	}, nil
 }

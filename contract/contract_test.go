@@ -14,9 +14,13 @@ import (
 )
 
 type settings struct {
-	Path  string          `json:"path"`
-	Limit effects.Size    `json:"limit"`
-	Data  json.RawMessage `json:"data"`
+	Path    string          `json:"path"`
+	Limit   effects.Size    `json:"limit"`
+	Data    json.RawMessage `json:"data"`
+	Refused string          `json:"refused"`
+	Ports   []int           `json:"ports"`
+	Ratio   *float64        `json:"ratio"`
+	Wait    time.Duration   `json:"wait"`
 }
 
 // apply takes a contract through all that a host does with one.
@@ -30,6 +34,9 @@ func apply(text string) (policy effects.Policy, given settings, err error) {
 		if given.Path == "bad" {
 			err = setup.Settings.Fault(errors.New("no such place"), "path")
 		}
+		if given.Refused != "" {
+			err = errors.New("cannot open " + given.Refused)
+		}
 		given.Path = setup.Settings.Path(given.Path)
 		return nil, err
 	}}
@@ -39,7 +46,7 @@ func apply(text string) (policy effects.Policy, given settings, err error) {
 	policy, err = c.Policy([]effects.Signature{
 		{Name: "mail", Operations: []effects.Operation{{Name: "send"}, {Name: "inbox"}}},
 		{Name: "crm", Operations: []effects.Operation{{Name: "get"}, {Name: "erase"}}},
-	}, effects.DefaultBudget())
+	}, effects.DefaultBudget(), nil)
 	return policy, given, err
 }
 
@@ -79,6 +86,10 @@ func TestSettings(t *testing.T) {
 	if err != nil || got.Path != path || got.Limit != 2048 || string(got.Data) != data {
 		t.Errorf("got %q, %d, %s, %v", got.Path, got.Limit, got.Data, err)
 	}
+	_, got, err = apply(`handlers: {db: {store: {ports: [80, 0x10], ratio: 2, wait: 1m}}}`)
+	if err != nil || !slices.Equal(got.Ports, []int{80, 16}) || *got.Ratio != 2 || got.Wait != time.Minute {
+		t.Errorf("got %+v, %v", got, err)
+	}
 	if _, got, err = apply(`{"handlers": {"db": {"store": {"data": "\ud83d\ude00\/"}}}}`); string(got.Data) != `"😀/"` {
 		t.Errorf("got %s, %v", got.Data, err)
 	}
@@ -99,10 +110,7 @@ func TestFaultsHaveTheirPlaceAndAHint(t *testing.T) {
 		"allow: {mail.send: false}":                     `expected a rule, found "false"`,
 		"allow: {mail.send: []}":                        `expected a rule, found a list`,
 		"allow: [mail.send]":                            `expected a mapping of operations to rules`,
-		"allow:\n  mail.send:\n    max_calls: 1":        `:3:5: error: the rule key "max_calls" is not supported`,
-		"allow: {mail.send: [{}, {ask: true}]}":         `the rule key "ask" is not supported`,
-		"result: {not_after: [x]}":                      `the key "result" is not supported`,
-		"budget: {children: 2}":                         `the budget "children" is not supported`,
+		"result: {not_after: [x]}":                      `the result key "not_after" is not supported`,
 		"budget: {wall: 30}":                            `expected a duration with its unit`,
 		"budget: {wall: -1s}":                           `cannot be negative`,
 		"budget: {fuel: 0}":                             `must be more than zero`,
@@ -110,7 +118,9 @@ func TestFaultsHaveTheirPlaceAndAHint(t *testing.T) {
 		"budget: {memory: '1,5MB'}":                     `expected a whole number of bytes`,
 		"auto_import: maybe":                            `expected true or false`,
 		"handlers: {db: {stor: {}}}":                    `did you mean "store"?`,
-		"handlers: {db: {http: {}}}":                    `"http" is not supported`,
+		"handlers: {db: {mcp: {}}}":                     `"mcp" is not supported`,
+		"handlers: {db: {store: {ports: [1.5]}}}":       `:1:33: error: expected a whole number`,
+		"handlers: {db: {store: {ports: 80}}}":          `expected a list`,
 		"handlers: {db: {}}":                            `exactly one handler`,
 		"handlers: {db: {store: {pth: x}}}":             `:1:25: error: unknown key "pth"`,
 		"handlers:\n db:\n  store:\n   path: bad":       `:4:4: error: no such place`,

@@ -97,6 +97,7 @@ func (d *Decider) Child(narrower Policy) (*Decider, error) {
 	defer d.tree.mutex.Unlock()
 	policy := d.policy.Narrow(narrower)
 	policy.Budget = policy.Budget.Min(d.lendable())
+	policy.Results = narrower.Results // the child's result goes to its parent, not to the host
 	if err := d.spend(Children, 1); err != nil {
 		return nil, err
 	}
