@@ -103,9 +103,11 @@ func (b *builder) expressionOrAssignment(rule gen.IExpressionContext) syntax.Stm
 		value = &syntax.BadExpr{At: at(value.Span())}
 	}
 	text := b.text(operator)
-	return &syntax.Assign{
-		At: b.at(rule), Target: b.assignable(left), Op: binaryOperator(text[:len(text)-1]), Value: value,
+	op := binaryOperator(text[:len(text)-1])
+	if op == syntax.Plain {
+		left = b.assignable(left)
 	}
+	return &syntax.Assign{At: b.at(rule), Target: left, Op: op, Value: value}
 }
 
 func (b *builder) assignable(target syntax.Expr) syntax.Expr {

@@ -91,13 +91,10 @@ func (arg *argument) isWholeArray() bool {
 
 func (cand *candidate) declaredTypeOf(i int, arg *argument) *ir.Type {
 	param := cand.fn.params[cand.params[i]]
-	switch {
-	case param != cand.fn.vararg:
-		return param.Type
-	case arg.isWholeArray():
+	if param == cand.fn.vararg && arg.isWholeArray() {
 		return projected(param.Type, 0, ir.Covariant)
 	}
-	return param.Type.Args[0]
+	return cand.fn.elementType(param)
 }
 
 func (cand *candidate) typeOfArgument(i int, arg *argument) *ir.Type {
@@ -120,6 +117,9 @@ func (c *checker) conversion(value ir.Expr, want *ir.Type, callee *function) fun
 	t, at := typeOf(value), spanOf(value)
 	if _, shape := c.singleMethod(want); shape != nil && t.IsFunction() && c.fits(t, shape) {
 		return func() ir.Expr { return c.adapt(value, want) }
+	}
+	if view := c.viewOf(value, delegateView); view != nil && c.fits(typeOf(view), want) {
+		return func() ir.Expr { return view }
 	}
 	if isLibraryClass(want, "Json") && !t.IsFunction() && t.Class != c.unit.Class {
 		return func() ir.Expr { return c.toJSON(value, want) }

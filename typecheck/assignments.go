@@ -48,10 +48,14 @@ func (c *checker) withTarget(e syntax.Expr, alsoRead bool, use func(*target) ir.
 		}
 		return finish(c.indexedTarget(operands, e.Span()))
 	}
-	if _, reported := e.(*syntax.BadExpr); !reported {
-		c.errorf(e.Span(), "only a variable, a property or an element can be assigned")
-	}
-	return finish(c.invalidTarget(e.Span()))
+	// Any other value may still be changed in place, as in `lists.getOrPut(key) { … } += item`.
+	value := c.known(e)
+	return finish(&target{read: keep(value), write: func(*argument) ir.Expr {
+		if !c.isInvalid(typeOf(value)) {
+			c.errorf(e.Span(), "only a variable, a property or an element can be assigned")
+		}
+		return c.invalidExpr(e.Span())
+	}})
 }
 
 func (c *checker) invalidTarget(at diag.Span) *target {
@@ -138,8 +142,10 @@ func (c *checker) refuseAssignment(d *declaration, at diag.Span) ir.Expr {
 
 func (c *checker) writeProperty(p *property, cand *candidate, s *site, value ir.Expr) ir.Expr {
 	at := s.span
-	initialises := p.field != nil && p.decl.Init == nil && p.decl.Delegate == nil && c.isConstructing(p.owner, cand.dispatch) ||
-		p.global != nil && c.mayInitialise(c.placeOf(nil, p.global))
+	initialises := c.initialisesField(p, cand.dispatch) || p.global != nil && c.mayInitialise(c.placeOf(nil, p.global))
+	if p.setter != nil {
+		c.checkProjections(c.signature(p.setter), cand, s.nameSpan)
+	}
 	switch {
 	case p.setter == nil && !initialises:
 		return c.refuseAssignment(&p.declaration, at)
@@ -158,16 +164,6 @@ func (c *checker) writeProperty(p *property, cand *candidate, s *site, value ir.
 	}
 	call.Args = slices.DeleteFunc([]ir.Expr{cand.dispatch, cand.extension, value}, func(e ir.Expr) bool { return e == nil })
 	return call
-}
-
-// isConstructing reports whether an instance is that of a constructor of its class, and the code is in that constructor.
-func (c *checker) isConstructing(cl *class, instance ir.Expr) bool {
-	f := c.frame
-	for f.once {
-		f = f.parent
-	}
-	read, isGet := unnarrowed(instance).(*ir.Get)
-	return isGet && f.fn.Kind == ir.ConstructorFunc && f.fn.Owner == cl.ir && read.Var == f.fn.Params[0]
 }
 
 func (c *checker) assign(s *syntax.Assign) ir.Expr {

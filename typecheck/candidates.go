@@ -66,8 +66,9 @@ func (c *checker) classCandidates(each found, s *site) []*candidate {
 			all = append(all, &candidate{found: each, fn: c.signature(constructor)})
 		}
 	}
-	if instance := c.instance(cl, s.span); instance != nil && s.only == nil && len(all) == 0 {
-		all = c.invocations(instance, each, s)
+	if instance := c.instance(cl, s.span); instance != nil && s.only == nil &&
+		(len(all) == 0 || len(c.membersNamed(typeOf(instance), "invoke")) > 0) {
+		all = append(all, c.invocations(instance, each, s)...)
 	}
 	return all
 }
@@ -160,7 +161,7 @@ func (c *checker) invocations(value ir.Expr, origin found, s *site) []*candidate
 
 // functionView returns a value under a function type that it has, or nil.
 func (c *checker) functionView(value ir.Expr) ir.Expr {
-	for _, view := range views(value) {
+	for _, view := range views(presumed(value)) {
 		for _, ancestor := range ancestors(typeOf(view)) {
 			if t := typeOf(view); ancestor.Kind == ir.FunctionClass && t.Class == ancestor {
 				return view

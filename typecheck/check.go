@@ -57,6 +57,8 @@ type checker struct {
 	// broken holds names whose declarations have been reported, so that their uses are not.
 	broken        map[string]bool
 	staticImports []staticImport
+	// importPaths holds the full name of each imported class. The library may have statics under it.
+	importPaths map[string]string
 }
 
 // surroundings is the place in the script that is being checked.
@@ -77,7 +79,7 @@ func (c *checker) within(inner surroundings, check func()) {
 func newChecker(host Host) *checker {
 	c := &checker{
 		host: host, program: &ir.Program{}, classes: map[*ir.Class]*class{}, functions: map[*ir.Func]*function{},
-		calledAtTopLevel: map[*function]bool{}, broken: map[string]bool{},
+		calledAtTopLevel: map[*function]bool{}, broken: map[string]bool{}, importPaths: map[string]string{},
 		inference: newInference(), knowledge: newKnowledge(), libraryLoader: newLibraryLoader(),
 	}
 	c.imported = &scope{parent: c.library}
@@ -120,6 +122,7 @@ func (c *checker) checkScript(sources []*diag.Source) {
 	setup := &ir.Func{Name: "main"}
 	c.topLevel = &frame{fn: setup}
 	statements := c.declareTopLevel()
+	c.shareAssignedGlobals()
 	for i := 0; i < len(c.program.Classes); i++ {
 		// A sealed class must know all its subclasses before any body is checked.
 		c.resolveHeading(c.classes[c.program.Classes[i]])

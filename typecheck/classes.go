@@ -54,6 +54,10 @@ func (c *checker) declareClass(decl *syntax.ClassDecl, home *scope, container *c
 		cl.outerField = &ir.Field{Name: "outer instance", Owner: cl.ir, Type: container.self}
 	}
 	cl.ir.Open = cl.ir.Open || slices.ContainsFunc(decl.Entries, func(e *syntax.EnumEntry) bool { return e.HasBody })
+	if decl.Has(syntax.ModExternal) {
+		c.declareHandle(cl)
+		return cl
+	}
 	c.declareConstructors(cl)
 	for _, member := range decl.Members {
 		c.declareMember(cl, member)
@@ -111,7 +115,7 @@ func (c *checker) resolveHeading(cl *class) {
 			cl.ir.Supers = append(cl.ir.Supers, c.libraryType("Enum", cl.self))
 		}
 		for _, written := range cl.decl.Supertypes {
-			if super := c.resolveType(written.Type, cl.scope); c.mayInherit(cl, super, written.Span()) {
+			if super := c.resolveType(written.Type, cl.scope); !c.inheritCollection(cl, super, written) && c.mayInherit(cl, super, written.Span()) {
 				c.inherit(cl, super)
 				if written.Delegate != nil {
 					c.delegateInterface(cl, super, written.Delegate)
@@ -210,6 +214,8 @@ func (c *checker) checkClass(cl *class) {
 	}
 	c.layOut(cl)
 	c.checkOverloads(cl.members)
+	c.checkVariance(cl)
+	c.checkDiamonds(cl)
 	if !cl.isAbstract() && cl.ir.Kind != ir.EffectClass || cl.ir.Kind == ir.EnumClass && !cl.ir.Open {
 		c.checkImplemented(cl)
 	}

@@ -92,7 +92,7 @@ func (c *checker) beforeInstance(f *function, check func()) {
 
 func (c *checker) defineInitialiser(cl *class) {
 	f := cl.initialiser
-	body := &ir.Block{Node: ir.Node{Span: f.ir.Span, Type: c.unit}}
+	body := &ir.Block{Node: ir.Node{Span: f.ir.Span, Type: c.unit}, Exprs: c.wakeCompanion(cl)}
 	if f.receiver != nil {
 		body.Exprs = append(body.Exprs, &ir.SetField{Node: body.Node, Object: get(f.this, f.span), Field: cl.outerField, Value: get(f.receiver, f.span)})
 	}
@@ -101,6 +101,7 @@ func (c *checker) defineInitialiser(cl *class) {
 			body.Exprs = append(body.Exprs, c.callSuper(f, c.superArguments(cl))...)
 		}
 	})
+	// Constants come first, as in Kotlin they need no initialising.
 	type step struct {
 		start int
 		run   func()
@@ -108,7 +109,7 @@ func (c *checker) defineInitialiser(cl *class) {
 	var steps []step
 	for _, member := range cl.ordered {
 		if p, isProperty := member.(*property); isProperty && p.field != nil {
-			steps = append(steps, step{p.span.Start, func() {
+			steps = append(steps, step{p.span.Start * count(!p.header.Has(syntax.ModConst)), func() {
 				if c.typeOfProperty(p, p.span); c.initialValue(p) != nil {
 					body.Exprs = append(body.Exprs, c.writeStorage(p, get(f.this, p.span), p.initial, p.span))
 				}
@@ -122,8 +123,17 @@ func (c *checker) defineInitialiser(cl *class) {
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return a.start - b.start })
 	c.inFunction(f, c.initialiserScope(cl), func() {
+		awaited := awaitedFields(cl)
+		for _, p := range awaited {
+			c.awaitValue(c.placeOf(nil, p))
+		}
 		for _, each := range steps {
 			each.run()
+		}
+		for _, p := range awaited {
+			if c.isAssignedIn(p.name, cl.ir.Span) {
+				c.requireAssigned(c.placeOf(nil, p), p.name, p.span)
+			}
 		}
 	})
 	f.ir.Body = body

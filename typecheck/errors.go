@@ -82,6 +82,8 @@ func (c *checker) reportMismatch(value ir.Expr, want *ir.Type) {
 		d.WithHint("read it with `.string`, `.int`, `.double`, `.boolean`, `.list`, `.map` or `.decode<T>()`")
 	case want.Class == c.text.Class:
 		d.WithHint("convert it with `.toString()`")
+	default:
+		c.explainView(d, c.classes[t.Class])
 	}
 }
 

@@ -103,7 +103,7 @@ func trusted(annotations map[string][]string, library bool) map[string][]string 
 
 func (c *checker) declareFunction(decl *syntax.FunDecl, home *scope, owner *class) *function {
 	f := c.newFunction(c.newDeclaration(decl.Name, &decl.Header, home, owner))
-	f.ir.Span, f.extends = decl.Span(), decl.Receiver != nil
+	f.decl, f.ir.Span, f.extends = decl, decl.Span(), decl.Receiver != nil
 	f.abstract = f.ir.Kind == ir.MethodFunc && !decl.HasBody() && !decl.Has(syntax.ModExternal)
 	f.resolve = func() {
 		f.typeParams, f.ir.RowParams = c.declareTypeParams(decl.TypeParams, f.scope)

@@ -217,10 +217,20 @@ func (c *checker) delegateInterface(cl *class, super *ir.Type, value syntax.Expr
 		c.errorf(value.Span(), "only an interface can be implemented with `by`")
 		return
 	}
-	name := &syntax.Name{At: syntax.At{Range: value.Span()}, Text: "delegate for " + super.Class.Name}
-	holder := c.declareProperty(&syntax.PropertyDecl{At: name.At, Name: name, Init: value}, cl.scope, cl)
-	holder.setType(super)
+	c.forwardAll(cl, super, c.delegateHolder(cl, "delegate for "+super.Class.Name, super, value))
+}
+
+// delegateHolder gives a class a hidden property for the value after by.
+func (c *checker) delegateHolder(cl *class, name string, t *ir.Type, value syntax.Expr) *property {
+	at := syntax.At{Range: value.Span()}
+	holder := c.declareProperty(&syntax.PropertyDecl{At: at, Name: &syntax.Name{At: at, Text: name}, Init: value}, cl.scope, cl)
+	holder.setType(t)
 	c.addMember(cl, holder)
+	return holder
+}
+
+// forwardAll passes the methods of an interface that a class does not override on to the value of a property.
+func (c *checker) forwardAll(cl *class, super *ir.Type, holder *property) {
 	for _, method := range c.methodsOf(c.classes[super.Class]) {
 		if c.ownOverride(cl, method) != nil {
 			continue

@@ -21,6 +21,7 @@ var openPackages = []string{
 	"kotlin", "kotlin.collections", "kotlin.comparisons", "kotlin.math", "kotlin.properties", "kotlin.ranges",
 	"kotlin.reflect", "kotlin.sequences", "kotlin.text", "kotlin.time", "kotlin.system", "kotlin.io.encoding", "kotlinx.coroutines",
 	"java.lang", "java.math", "java.text", "java.time", "java.time.format", "java.time.temporal", "java.util", "java.util.regex",
+	"java.util.concurrent.atomic", "java.util.function", "java.util.stream",
 }
 
 // staticImport brings one name of a class or a package, or with no name all of them, into scope.
@@ -126,6 +127,7 @@ func (c *checker) importName(line *syntax.Import) {
 		c.broken[imported.as] = true
 		return
 	}
+	c.importPaths[imported.as] = dotted(line.Path)
 	var nested symbol
 	if from.class != nil {
 		nested = c.nestedType(from.class, last.Text)
@@ -159,13 +161,19 @@ func (c *checker) importSource(path []*syntax.Name) *qualifier {
 	return from
 }
 
-func (c *checker) importAll(line *syntax.Import, from *qualifier) {
-	names := make([]string, len(line.Path))
-	for i, name := range line.Path {
+func dotted(path []*syntax.Name) string {
+	names := make([]string, len(path))
+	for i, name := range path {
 		names[i] = name.Text
 	}
-	own := slices.ContainsFunc(c.files, func(file *syntax.File) bool { return len(file.Package) > 0 && file.Package[0].Text == names[0] })
-	switch path := strings.Join(names, "."); {
+	return strings.Join(names, ".")
+}
+
+func (c *checker) importAll(line *syntax.Import, from *qualifier) {
+	own := slices.ContainsFunc(c.files, func(file *syntax.File) bool {
+		return len(file.Package) > 0 && file.Package[0].Text == line.Path[0].Text
+	})
+	switch path := dotted(line.Path); {
 	case from == nil:
 	case !from.isPackage():
 		c.staticImports = append(c.staticImports, staticImport{from: from})

@@ -196,11 +196,18 @@ func (w *lookup) on(receiver ir.Expr, implicit bool) {
 		}
 		extensions(w.fromLibrary(w.site.name, func(e *stdlib.Entry) bool { return w.mayServe(e) && w.mayExtend(e, types) }), nil)
 	}
+	for _, name := range []string{delegateView, libraryView} {
+		if !w.ended && w.site.name != name {
+			if view := w.viewOf(receiver, name); view != nil {
+				w.on(view, implicit)
+			}
+		}
+	}
 }
 
 func (w *lookup) members(receiver ir.Expr) []found {
 	var level []found
-	for _, view := range views(receiver) {
+	for _, view := range views(presumed(receiver)) {
 		for _, member := range w.membersNamed(typeOf(view), w.site.name) {
 			known := slices.ContainsFunc(level, func(f found) bool { return f.symbol == member || w.replaces(f.symbol, member) })
 			if inner, isClass := member.(*class); isClass && !known {
@@ -257,6 +264,9 @@ func (w *lookup) qualified(q *qualifier) {
 		}
 	}
 	if q.group != "" {
+		if path := w.importPaths[q.group]; path != "" && !w.scope.library {
+			w.fromPackage(path + "." + name)
+		}
 		w.fromPackage(q.group + "." + name)
 	}
 	if q.class != nil {

@@ -112,7 +112,7 @@ func (c *checker) doWhileLoop(s *syntax.DoWhile) ir.Expr {
 
 func (c *checker) forLoop(s *syntax.For) ir.Expr {
 	at := s.Iterable.Span()
-	over := c.known(s.Iterable)
+	over := presumed(c.known(s.Iterable))
 	if t := typeOf(over); c.descendsFrom(t, "Map") && !t.Nullable && !c.descendsFrom(t, "Entry") {
 		over = c.settle(func() ir.Expr {
 			return c.resolve(&site{name: "entries", span: at, nameSpan: at, receiver: over, reading: true})

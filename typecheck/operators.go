@@ -19,7 +19,7 @@ func (c *checker) binary(e *syntax.Binary, want *ir.Type) ir.Expr {
 		return c.elvis(e, want)
 	case syntax.Equal, syntax.NotEqual, syntax.Identical, syntax.NotIdentical:
 		test := c.equality(c.known(e.X), e.Y, e.Op == syntax.Identical || e.Op == syntax.NotIdentical, at)
-		return c.negateIf(e.Op == syntax.NotEqual || e.Op == syntax.NotIdentical, test)
+		return c.negateIf(e.Op == syntax.NotEqual || e.Op == syntax.NotIdentical, c.byIEEE(test))
 	case syntax.Less, syntax.LessEqual, syntax.Greater, syntax.GreaterEqual:
 		return c.comparison(e)
 	case syntax.Contained, syntax.NotContained:
@@ -152,7 +152,7 @@ func (c *checker) notNull(e *syntax.NotNull) ir.Expr {
 	return checked
 }
 
-func (c *checker) equality(left ir.Expr, written syntax.Expr, identity bool, at diag.Span) ir.Expr {
+func (c *checker) equality(left ir.Expr, written syntax.Expr, identity bool, at diag.Span) *ir.Equals {
 	right := c.settle(func() ir.Expr {
 		right := c.infer(written, nil)
 		if c.hasUnknowns(typeOf(right)) {
@@ -179,6 +179,17 @@ func (c *checker) equality(left ir.Expr, written syntax.Expr, identity bool, at 
 	}
 	c.implied[test] = implied
 	return test
+}
+
+// byIEEE makes a test of two Doubles, of which one may be null, compare them as numbers rather than as objects.
+func (c *checker) byIEEE(test *ir.Equals) ir.Expr {
+	a, b := typeOf(test.Left), typeOf(test.Right)
+	if a.Class != c.double.Class || b.Class != c.double.Class || !a.Nullable && !b.Nullable || test.Identity {
+		return test
+	}
+	call := c.callLibrary("doublesEqual", test.Span, test.Left, test.Right)
+	c.implied[call] = c.implied[test]
+	return call
 }
 
 func (c *checker) isNumber(t *ir.Type) bool {

@@ -69,7 +69,8 @@ func (c *checker) matches(cl *class, f, other *function) bool {
 	}
 	mine, theirs := bindingOf(cl.self, f.owner.ir), c.overrideTypes(cl, f, other)
 	return f.property != nil && f.receiver == nil || slices.EqualFunc(f.ir.Params[1:], other.ir.Params[1:], func(a, b *ir.Var) bool {
-		return c.isInvalid(a.Type) || c.isInvalid(b.Type) || sameType(mine.Apply(a.Type), theirs.Apply(b.Type))
+		return c.isInvalid(a.Type) || c.isInvalid(b.Type) || sameType(mine.Apply(a.Type), theirs.Apply(b.Type)) ||
+			other.ir.Library && other.name == "removeEldestEntry" && c.wouldFit(theirs.Apply(b.Type), mine.Apply(a.Type)) // Java's, so loosely typed
 	})
 }
 
@@ -115,7 +116,8 @@ func (c *checker) checkOverride(f *function) {
 	}
 	marked := f.header.Has(syntax.ModOverride)
 	if len(f.overridden) == 0 && marked && !f.owner.damaged && (f.property == nil || f == f.property.getter) {
-		c.errorf(f.span, "`%s` overrides nothing", f.name).WithHint("check its name and parameter types, or remove `override`")
+		d := c.errorf(f.span, "`%s` overrides nothing", f.name).WithHint("check its name and parameter types, or remove `override`")
+		c.explainView(d, f.owner)
 	}
 	for _, overridden := range f.overridden {
 		name := overridden.owner.name + "." + strings.TrimSuffix(f.name, "=")
@@ -151,5 +153,24 @@ func (c *checker) checkImplemented(cl *class) {
 		for _, signature := range missing {
 			d.WithNote("missing: %s", signature)
 		}
+	}
+}
+
+// checkDiamonds reports a member that a class inherits from two supertypes, with a body in one and no rule to choose by.
+func (c *checker) checkDiamonds(cl *class) {
+	if len(cl.ir.Supers) < 2 || cl.ir.Library {
+		return
+	}
+	inherited := map[string][]*function{}
+	for _, f := range c.methodsOf(cl) {
+		if f.owner == cl || f.abstract || f.header.Has(syntax.ModPrivate) || f.ir.Library {
+			continue
+		}
+		if i := slices.IndexFunc(inherited[f.name], func(other *function) bool { return other.owner != f.owner && c.matches(cl, f, other) }); i >= 0 {
+			other := inherited[f.name][i].owner.name
+			c.errorf(cl.span, "`%s` inherits `%s` from both `%s` and `%s`", cl.name, f.name, other, f.owner.name).
+				WithHint("override it; `super<%s>.%s` names one of them", other, f.name)
+		}
+		inherited[f.name] = append(inherited[f.name], f)
 	}
 }

@@ -301,12 +301,23 @@ func (c *checker) isScalar(t *ir.Type) bool {
 
 // delegate checks the expression after by, for a property whose type may be nil.
 func (c *checker) delegate(written syntax.Expr, propertyType *ir.Type) ir.Expr {
-	if call, isCall := written.(*syntax.Call); isCall && propertyType != nil {
-		if name, isName := call.Callee.(*syntax.Name); isName && name.Text == "lazy" {
-			return c.value(written, c.libraryType("Lazy", propertyType))
-		}
+	if propertyType == nil {
+		return c.value(written, nil)
 	}
-	return c.value(written, nil)
+	if call, isCall := written.(*syntax.Call); isCall && call.Callee.Span().Text() == "lazy" {
+		return c.value(written, c.libraryType("Lazy", propertyType))
+	}
+	return c.settle(func() ir.Expr {
+		// What getValue gives is the property's type, which may settle the delegate's type arguments.
+		value := c.infer(written, nil)
+		for _, member := range c.membersNamed(typeOf(value), "getValue") {
+			if f, isFunction := member.(*function); isFunction && c.hasUnknowns(typeOf(value)) {
+				result := bindingOf(typeOf(value), f.owner.ir).Apply(c.resultOf(f, written.Span()))
+				c.attempt(func() bool { return c.subtype(result, propertyType) && c.subtype(propertyType, result) })
+			}
+		}
+		return value
+	})
 }
 
 // delegated makes a variable that is read and written through a delegate. Its type may be nil.

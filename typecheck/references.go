@@ -65,7 +65,7 @@ func (c *checker) referents(s *site) (all []*candidate) {
 		search := *s
 		search.reading = reading
 		for level := range c.levels(&search) {
-			level = slices.DeleteFunc(slices.Clone(level), func(each found) bool { return isValue(each.symbol) != reading })
+			level = slices.DeleteFunc(slices.Clone(level), func(each found) bool { return isReadable(each.symbol) != reading })
 			for _, cand := range c.candidates(level, &search) {
 				if cand.fn != nil && c.suppose(func() bool { return c.bindReceivers(cand, &search) == nil }) {
 					all = append(all, cand)
@@ -164,7 +164,12 @@ func (c *checker) classReference(e *syntax.Reference) ir.Expr {
 		return c.invalidExpr(at)
 	}
 	if q := c.qualifierOf(e.X); q != nil && q.class != nil {
-		return c.callLibrary("classNamed", at, c.constant(at, q.class.name))
+		name := c.constant(at, q.class.name)
+		if q.class.ir.Kind == ir.EnumClass {
+			entries := c.resolve(&site{name: "entries", span: at, nameSpan: at, qualifier: q, reading: true})
+			return c.callLibrary("enumClassNamed", at, name, entries)
+		}
+		return c.callLibrary("classNamed", at, name)
 	}
 	if name, isName := e.X.(*syntax.Name); isName {
 		if _, isParameter := c.lookupType(name.Text, c.scope).(*parameter); isParameter {
@@ -188,4 +193,10 @@ func (c *checker) isInitialised(e *syntax.Reference, at diag.Span) ir.Expr {
 			Var: &ir.Var{Span: at, Type: c.libraryType("UninitializedPropertyAccessException")}, Body: c.constant(at, false),
 		}},
 	}
+}
+
+// isReadable reports whether a symbol is a variable or a property, which unlike a value may be an extension.
+func isReadable(sym symbol) bool {
+	_, isProperty := sym.(*property)
+	return isProperty || isValue(sym)
 }

@@ -39,6 +39,10 @@ func (c *checker) choose(s *site) (chosen *candidate, rejected []rejection) {
 		}
 		all := c.candidates(level, s)
 		suitable := c.suitable(all, s, &rejected)
+		if len(suitable) > 1 && suitable[0].fn != nil && suitable[0].fn.constructs != nil {
+			// A constructor comes before its companion's invoke.
+			suitable = slices.DeleteFunc(suitable, func(cand *candidate) bool { return cand.fn.name == "invoke" })
+		}
 		if len(suitable) > 1 && c.checkDecidingLambda(suitable, s) {
 			suitable = c.suitable(suitable, s, &rejected)
 		}
@@ -195,9 +199,10 @@ func (c *checker) commit(cand *candidate, s *site) ir.Expr {
 	if f.receiver != nil {
 		cand.extension = cmp.Or(c.viewFitting(cand.extension, cand.types.Apply(f.receiver.Type)), cand.extension)
 	}
+	c.checkProjections(f, cand, s.nameSpan)
 	c.requireInference(cand, declared, s)
 	values := c.passArguments(cand, s)
-	result := cand.types.Apply(declared)
+	result := c.platformResult(f, cand.types.Apply(declared))
 	if cl := f.constructs; cl != nil && cl.decl == nil {
 		result = cand.types.Apply(cl.ir.Supers[0])
 	}
@@ -277,6 +282,10 @@ func (c *checker) readStored(p *property, cand *candidate, at diag.Span) ir.Expr
 	if p.typ == nil {
 		return c.invalidExpr(at)
 	}
+	if constant := c.constantOf(p, at); constant != nil {
+		return constant
+	}
+	c.requireInitialised(p, cand.dispatch, at)
 	if p.global != nil && c.frame == c.topLevel {
 		c.requireAssigned(c.placeOf(nil, p.global), p.name, at)
 	}

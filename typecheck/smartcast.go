@@ -36,6 +36,9 @@ func assume(e ir.Expr, t *ir.Type) ir.Expr {
 // views returns an expression under each of the types that it is known to have, the most telling first.
 func views(e ir.Expr) []ir.Expr {
 	all := []ir.Expr{e}
+	if typeOf(e).Platform {
+		all = append(all, presumed(e))
+	}
 	for nullable := typeOf(e).Nullable; ; {
 		cast, isCast := e.(*ir.Cast)
 		if !isCast || cast.Checked {

@@ -52,12 +52,19 @@ func (c *checker) relate(a, b *ir.Type) bool {
 
 func (c *checker) relateArgs(a, b *ir.Type) bool {
 	for i, wanted := range b.Args {
-		variance := varianceAt(b, i)
-		if variance != ir.Contravariant && !c.subtype(a.Args[i], wanted) || variance != ir.Covariant && !c.subtype(wanted, a.Args[i]) {
+		arg, variance := a.Args[i], varianceAt(b, i)
+		if arg.Platform && !c.suppose(func() bool { return c.relateArg(arg, wanted, variance) }) {
+			arg = arg.WithNullable(false)
+		}
+		if !c.relateArg(arg, wanted, variance) || c.losesProjection(a, b, i) {
 			return false
 		}
 	}
 	return true
+}
+
+func (c *checker) relateArg(arg, wanted *ir.Type, variance ir.Variance) bool {
+	return (variance == ir.Contravariant || c.subtype(arg, wanted)) && (variance == ir.Covariant || c.subtype(wanted, arg))
 }
 
 func varianceAt(t *ir.Type, i int) ir.Variance {
@@ -119,9 +126,9 @@ func (c *checker) lineage(of *class) []*class {
 
 // greatest returns the one of the types that all the others fit, made nullable if any is, or nil if there is none.
 func (c *checker) greatest(types []*ir.Type) *ir.Type {
-	best, nullable := c.nothing, false
+	best, nullable, platform := c.nothing, false, true
 	for _, t := range types {
-		nullable = nullable || t.Nullable
+		nullable, platform = nullable || t.Nullable, platform && t.Platform == t.Nullable
 		if t = t.WithNullable(false); t.Class == c.invalid.Class {
 			return c.invalid
 		} else if !c.wouldFit(t, best) || c.hasUnknowns(best) && c.wouldFit(best, t) {
@@ -132,6 +139,9 @@ func (c *checker) greatest(types []*ir.Type) *ir.Type {
 		if !c.wouldFit(t.WithNullable(false), best) {
 			return nil
 		}
+	}
+	if nullable && platform && c.unknownOf(best) == nil {
+		return asPlatform(best)
 	}
 	return best.WithNullable(nullable)
 }

@@ -69,6 +69,8 @@ type variable struct {
 type function struct {
 	declaration
 	ir *ir.Func
+	// decl is nil unless it is written with fun.
+	decl *syntax.FunDecl
 	// this is the instance, and receiver the extension receiver or an inner class's outer instance. Either may be nil.
 	this, receiver *ir.Var
 	params         []*ir.Var

@@ -15,7 +15,8 @@ type topLevelStatement struct {
 
 // declareTopLevel declares all that the files declare, and returns what must run.
 func (c *checker) declareTopLevel() []topLevelStatement {
-	var statements []topLevelStatement
+	// Constants come first, as in Kotlin they need no initialising.
+	var constants, statements []topLevelStatement
 	for _, file := range c.files {
 		for _, stmt := range file.Stmts {
 			switch decl := stmt.(type) {
@@ -24,7 +25,9 @@ func (c *checker) declareTopLevel() []topLevelStatement {
 			case syntax.Decl:
 				declared := c.declare(decl, c.script, nil)
 				c.own = append(c.own, declared)
-				if p, isProperty := declared.(*property); isProperty && p.global != nil {
+				if p, isProperty := declared.(*property); isProperty && p.global != nil && p.header.Has(syntax.ModConst) {
+					constants = append(constants, topLevelStatement{stmt, []*property{p}})
+				} else if isProperty && p.global != nil {
 					statements = append(statements, topLevelStatement{stmt, []*property{p}})
 				}
 			default:
@@ -32,7 +35,37 @@ func (c *checker) declareTopLevel() []topLevelStatement {
 			}
 		}
 	}
-	return statements
+	return append(constants, statements...)
+}
+
+// shareAssignedGlobals marks the top-level vars that a function or a class assigns, which any call may then change.
+func (c *checker) shareAssignedGlobals() {
+	for _, own := range c.own {
+		var decl syntax.Node
+		switch own := own.(type) {
+		case *function:
+			decl = own.decl
+		case *class:
+			if own.decl == nil {
+				continue
+			}
+			decl = own.decl
+		case *property:
+			if own.global != nil && own.decl.Getter == nil && own.decl.Setter == nil {
+				continue
+			}
+			decl = own.decl
+		default:
+			continue
+		}
+		for name := range indexAssignments(decl) {
+			for _, sym := range c.script.names[name] {
+				if p, isProperty := sym.(*property); isProperty && c.mutables[c.placeOf(nil, p.global)] != nil {
+					c.mutables[c.placeOf(nil, p.global)].shared = true
+				}
+			}
+		}
+	}
 }
 
 // declareParts makes a top-level destructuring into a hidden property, and one that reads each of its components.

@@ -121,7 +121,7 @@ func (c *checker) whenCondition(condition *syntax.WhenCondition, subject func() 
 		return test
 	}
 	test := c.equality(subject(), condition.Value, false, at)
-	switch value := unnarrowed(test.(*ir.Equals).Right).(type) {
+	switch value := unnarrowed(test.Right).(type) {
 	case *ir.GetGlobal:
 		covered.values[value.Global] = true
 	case *ir.Const:
@@ -129,7 +129,7 @@ func (c *checker) whenCondition(condition *syntax.WhenCondition, subject func() 
 			covered.classes = append(covered.classes, c.invalid.Class)
 		}
 	}
-	return test
+	return c.byIEEE(test)
 }
 
 // withoutElse deals with the values that no entry of a when takes.
@@ -166,7 +166,7 @@ func (c *checker) uncovered(t *ir.Type, covered *coverage) (missing []string, en
 		}
 	}
 	missing = c.uncoveredIn(class, covered)
-	if t.Nullable && !covered.values[nil] {
+	if t.Nullable && !t.Platform && !covered.values[nil] {
 		missing = append(missing, "null")
 	}
 	return missing, class.Sealed || class.Kind == ir.EnumClass || class == c.boolean.Class

@@ -10,7 +10,7 @@ type Block struct {
 // Assign is `Target = Value`, or a compound assignment such as `Target += Value`.
 type Assign struct {
 	At
-	Target Expr     // *Name, *Member, *Index or *BadExpr
+	Target Expr     // with Plain, *Name, *Member, *Index or *BadExpr
 	Op     Operator // Plain for `=`; else Add, Subtract, Multiply, Divide or Remainder
 	Value  Expr
 }

@@ -17,6 +17,8 @@ type Type struct {
 	Args     []*Type
 	Nullable bool
 	Receiver bool
+	// Platform marks a nullable type that Java would give. It may be used as if it were not nullable, after a check.
+	Platform bool
 	// Uses is the row written on a function type, or nil if it is left to inference.
 	Uses *Row
 	// Projections holds the in, out or star written on each of Args, or is nil. A star is Covariant.
@@ -133,7 +135,7 @@ func (t *Type) WithNullable(nullable bool) *Type {
 		return t.twin
 	}
 	changed := *t
-	changed.Nullable = nullable
+	changed.Nullable, changed.Platform = nullable, false
 	return &changed
 }
 

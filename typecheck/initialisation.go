@@ -1,0 +1,85 @@
+package typecheck
+
+import (
+	"slices"
+
+	"github.com/effc/effc/diag"
+	"github.com/effc/effc/grammar/syntax"
+	"github.com/effc/effc/typecheck/ir"
+)
+
+// While a primary constructor runs, a field that is declared without a value is followed like a local variable. Its
+// place is keyed by its property.
+
+// isConstructing reports whether an instance is that of a constructor of its class, and the code is in that constructor.
+func (c *checker) isConstructing(cl *class, instance ir.Expr) bool {
+	f := c.frame
+	for f.once {
+		f = f.parent
+	}
+	read, isGet := unnarrowed(instance).(*ir.Get)
+	return isGet && f.fn.Kind == ir.ConstructorFunc && f.fn.Owner == cl.ir && read.Var == f.fn.Params[0]
+}
+
+// awaitsValue reports whether a constructor has to assign the property.
+func (p *property) awaitsValue() bool {
+	return p.field != nil && p.decl.Init == nil && p.decl.Delegate == nil && !p.field.Lateinit
+}
+
+// awaitedFields returns the properties that a class's init blocks must assign.
+func awaitedFields(cl *class) (awaited []*property) {
+	for _, member := range cl.ordered {
+		if p, isProperty := member.(*property); isProperty && p.awaitsValue() && cl.ir.Primary != nil {
+			awaited = append(awaited, p)
+		}
+	}
+	return awaited
+}
+
+// initialisesField reports whether an assignment here gives a field its first value, and notes that it has one.
+func (c *checker) initialisesField(p *property, instance ir.Expr) bool {
+	if !p.awaitsValue() || !c.isConstructing(p.owner, instance) {
+		return false
+	}
+	followed := c.placeOf(nil, p)
+	first := !c.deferred[followed] && p.owner.ir.Primary == nil || c.mayInitialise(followed)
+	c.flow = c.flow.assign(followed)
+	return first
+}
+
+// requireInitialised refuses a constructor's read of a field that it has not set yet.
+func (c *checker) requireInitialised(p *property, instance ir.Expr, at diag.Span) {
+	if p.field == nil || c.frame == nil || !c.isConstructing(p.owner, instance) {
+		return
+	}
+	c.requireAssigned(c.placeOf(nil, p), p.name, at)
+	if p.decl.Init != nil && at.Start < p.decl.Span().End && !c.isInSecondaryConstructor(p.owner, at) {
+		c.errorf(at, "`%s` is used before line %d gives it a value", p.name, p.span.Line()).WithHint("declare it earlier in the class")
+	}
+}
+
+func (c *checker) isInSecondaryConstructor(cl *class, at diag.Span) bool {
+	return slices.ContainsFunc(cl.constructors, func(f *function) bool {
+		return f != cl.initialiser && f.ir.Span.Start <= at.Start && at.Start < f.ir.Span.End
+	})
+}
+
+// constantOf is the value of a const val that is a literal, or nil. Reading it initialises nothing.
+func (c *checker) constantOf(p *property, at diag.Span) ir.Expr {
+	if !p.header.Has(syntax.ModConst) || p.decl.Mutable {
+		return nil
+	}
+	if constant, isConst := c.initialValue(p).(*ir.Const); isConst && !c.isInvalid(constant.Type) {
+		return &ir.Const{Node: ir.Node{Span: at, Type: constant.Type}, Value: constant.Value}
+	}
+	return nil
+}
+
+// wakeCompanion runs the init blocks of a class's companion before the class's first instance is made.
+func (c *checker) wakeCompanion(cl *class) []ir.Expr {
+	isInit := func(member syntax.Decl) bool { _, isInit := member.(*syntax.InitDecl); return isInit }
+	if cl.companion == nil || cl.companion.ir.Instance == nil || cl.ir.Kind != ir.PlainClass || !slices.ContainsFunc(cl.companion.decl.Members, isInit) {
+		return nil
+	}
+	return []ir.Expr{c.instance(cl.companion, cl.span)}
+}
