@@ -3,9 +3,6 @@ package effc
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"reflect"
 
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/internal/godata"
@@ -20,100 +17,89 @@ type (
 	Denied = effects.Denied
 	// Enum is a string type that scripts see as an enum class with the given entries.
 	Enum = godata.Enum
+	// Generic is the JSON of the T in the result of an operation whose arguments end with a TypeArgument.
+	Generic = godata.Generic
 )
 
-// Member is a part of an effect: an Op or a Doc.
-type Member interface{ addTo(*goEffect) }
+// TypeArgument is embedded last in an operation's arguments to give it a type parameter, T.
+type TypeArgument struct {
+	// Schema is the JSON Schema of the type that the script wants.
+	Schema json.RawMessage `json:"$schema"`
+}
 
-// OpOption describes an operation: ReadOnly or a Doc.
+// Member is a part of an effect: an Op, a Doc or Stateful.
+type Member interface{ addTo(*effectParts) }
+
+type effectParts struct {
+	signature  effects.Signature
+	operations []godata.Operation
+}
+
+type member func(*effectParts)
+
+func (m member) addTo(parts *effectParts) { m(parts) }
+
+// OpOption describes an operation: ReadOnly, Idempotent or a Doc.
 type OpOption interface{ describe(*effects.Operation) }
+
+type opOption func(*effects.Operation)
+
+func (o opOption) describe(op *effects.Operation) { o(op) }
 
 // Doc documents an effect or an operation, for Host.Describe. A struct field takes a `doc` tag.
 type Doc string
 
-func (d Doc) addTo(e *goEffect)              { e.signature.Doc = string(d) }
+func (d Doc) addTo(parts *effectParts)       { parts.signature.Doc = string(d) }
 func (d Doc) describe(op *effects.Operation) { op.Doc = string(d) }
 
-type readOnly struct{}
-
-func (readOnly) describe(op *effects.Operation) { op.ReadOnly = true }
-
 // ReadOnly marks an operation that does not change the world. Any other counts as a write.
-func ReadOnly() OpOption { return readOnly{} }
+func ReadOnly() OpOption { return opOption(func(op *effects.Operation) { op.ReadOnly = true }) }
+
+// Idempotent marks a write that acts once for each IdempotencyKey, so that it may be made again after a crash.
+func Idempotent() OpOption { return opOption(func(op *effects.Operation) { op.Idempotent = true }) }
+
+// IdempotencyKey names the call that a handler's context belongs to. It is the same if the call is made again.
+func IdempotencyKey(ctx context.Context) string { return effects.CallOf(ctx).Key }
+
+// Stateful marks an effect whose state dies with the process, so that a run that has used it cannot go on in another.
+func Stateful() Member { return member(func(parts *effectParts) { parts.signature.Stateful = true }) }
 
 // Effect makes a handler from operations. If their types cannot cross to a script, NewHost says why.
 func Effect(name string, members ...Member) Handler {
-	e := &goEffect{signature: effects.Signature{Name: name}, calls: map[string]call{}}
-	for _, member := range members {
-		member.addTo(e)
+	parts := gather(effects.Signature{Name: name}, members)
+	effect, fault := godata.NewEffect(parts.signature, parts.operations...)
+	return &goEffect{effect, fault}
+}
+
+// Implement is Effect for a signature that is given, as `effc bindgen` writes it. Each operation needs an Op whose Go
+// types have the declared JSON. The signature alone describes the operations, so their options count for nothing.
+func Implement(signature effects.Signature, members ...Member) Handler {
+	parts := gather(signature, members)
+	effect, fault := godata.Implement(parts.signature, parts.operations...)
+	return &goEffect{effect, fault}
+}
+
+func gather(signature effects.Signature, members []Member) *effectParts {
+	parts := &effectParts{signature: signature}
+	for _, m := range members {
+		m.addTo(parts)
 	}
-	e.signature.Types = e.types.Definitions
-	return e
+	return parts
 }
 
 // Op makes an operation from a function, which must be safe for concurrent use and should return once its context
 // is done. The fields of the struct A are the parameters, and a result of struct{} is Unit. Names follow json tags,
 // and are otherwise lowerCamel; a pointer is nullable, and omitempty is optional.
 func Op[A, R any](name string, perform func(context.Context, A) (R, error), options ...OpOption) Member {
-	op := goOperation{Operation: effects.Operation{Name: name}, args: reflect.TypeFor[A](), result: reflect.TypeFor[R]()}
+	op := godata.Op(name, "", perform)
 	for _, option := range options {
 		option.describe(&op.Operation)
 	}
-	op.call = func(ctx context.Context, data json.RawMessage) (json.RawMessage, error) {
-		var args A
-		if err := godata.Decode(data, &args); err != nil {
-			return nil, &HostError{Code: "invalid_argument", Message: err.Error()}
-		}
-		result, err := perform(ctx, args)
-		if err != nil {
-			return nil, err
-		}
-		return godata.Encode(result)
-	}
-	return op
+	return member(func(parts *effectParts) { parts.operations = append(parts.operations, op) })
 }
 
-type call func(context.Context, json.RawMessage) (json.RawMessage, error)
-
-type goOperation struct {
-	effects.Operation
-	args, result reflect.Type
-	call         call
-}
-
-func (op goOperation) addTo(e *goEffect) {
-	if err := op.reflect(&e.types); err != nil {
-		e.fault = errors.Join(e.fault, fmt.Errorf("%s: %w", effects.Qualify(e.signature.Name, op.Name), err))
-		return
-	}
-	e.signature.Operations = append(e.signature.Operations, op.Operation)
-	e.calls[op.Name] = op.call
-}
-
-func (op *goOperation) reflect(types *godata.Types) (err error) {
-	if op.args.Kind() != reflect.Struct {
-		return fmt.Errorf("its arguments must be a struct, whose fields name the parameters, not %s", op.args)
-	}
-	if op.Params, err = types.Fields(op.args); err != nil {
-		return err
-	}
-	op.Result, err = types.Of(op.result, op.Name+" Result")
-	return err
-}
-
+// goEffect keeps what is wrong with an effect until a host is given it.
 type goEffect struct {
-	signature effects.Signature
-	types     godata.Types
-	calls     map[string]call
-	fault     error
-}
-
-func (e *goEffect) Signature() effects.Signature { return e.signature }
-
-func (e *goEffect) Handle(ctx context.Context, operation string, args json.RawMessage) (json.RawMessage, error) {
-	perform := e.calls[operation]
-	if perform == nil {
-		return nil, fmt.Errorf("there is no operation %s", effects.Qualify(e.signature.Name, operation))
-	}
-	return perform(ctx, args)
+	*godata.Effect
+	fault error
 }

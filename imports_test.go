@@ -21,7 +21,7 @@ var mayReach = map[string][]string{
 	"guest":     nil,
 	"verifier":  {"effects"},
 	"contract":  {"effects"},
-	"handlers":  {"effects"},
+	"handlers":  {"effects", "internal/godata"},
 	"runner":    {"effects", "guest/wire", "internal/artifact", "internal/userdir"},
 
 	"guest/wire":         nil,

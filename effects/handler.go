@@ -30,3 +30,15 @@ func (e *Denied) Error() string { return e.Reason }
 // ErrOutcomeUnknown is wrapped by a handler that cannot tell whether its write was made. The script never sees
 // it, because it might try again.
 var ErrOutcomeUnknown = errors.New("the outcome is unknown")
+
+// SettingError is a fault in a handler's settings, at the place that Keys lead to, as Settings.Fault takes them.
+type SettingError struct {
+	Keys  []string
+	Cause error
+}
+
+func (e *SettingError) Error() string { return e.Cause.Error() }
+func (e *SettingError) Unwrap() error { return e.Cause }
+
+// BadSetting makes a *SettingError.
+func BadSetting(cause error, keys ...string) error { return &SettingError{keys, cause} }

@@ -3,6 +3,8 @@
 package fs
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -52,12 +54,26 @@ func fixture(t *testing.T) (*Handler, string) {
 // outcome is the answer, the error's code, or "denied". Every answer must fit the signature.
 func outcome(t *testing.T, h *Handler, dir, operation, path string) string {
 	t.Helper()
-	args, err := json.Marshal(arguments{Path: path, Text: "new"})
+	return outcomeIn(t.Context(), t, h, dir, operation, path)
+}
+
+// outcomeIn takes "from to" for rename, and "path text" or a path for write.
+func outcomeIn(ctx context.Context, t *testing.T, h *Handler, dir, operation, words string) string {
+	t.Helper()
+	path, second, _ := strings.Cut(words, " ")
+	given := map[string]string{"path": path, "text": cmp.Or(second, "new")}
+	if operation == "rename" {
+		given = map[string]string{"from": path, "to": second}
+	}
+	args, err := json.Marshal(given)
 	must(t, err)
-	answer, err := h.Handle(t.Context(), operation, args)
+	var answer json.RawMessage
+	if args, err = h.Canonical(operation, args); err == nil {
+		answer, err = h.Handle(ctx, operation, args)
+	}
 	if err == nil {
 		declared, _ := h.Signature().Operation(operation)
-		must(t, effects.NewSchema(nil).CheckResult(answer, declared.Result))
+		must(t, effects.NewSchema(h.Signature().Types).CheckResult(answer, declared.Result))
 		return string(answer)
 	}
 	if strings.Contains(err.Error(), dir) {
@@ -113,6 +129,24 @@ func TestOperations(t *testing.T) {
 		{"write", "/work/new/n.txt", "null"},
 		{"read", "/work/new/n.txt", `"new"`},
 		{"list", "/work/new", `["n.txt"]`},
+		{"stat", "/work/deep", `{"size":0,"isDirectory":true,"modified":0}`},
+		{"stat", "/work/none", "not_found"},
+		{"mkdir", "/work/new/n.txt", "not_a_directory"},
+		{"mkdir", "/data/d", "denied"},
+		{"delete", "/work/new", "not_empty"},
+		{"rename", "/work/new /work/new/inner", "invalid_path"},
+		{"rename", "/work/new /work/moved/here", "null"},
+		{"rename", "/work/moved/here/n.txt /work/moved", "exists"},
+		{"rename", "/work/moved /data/moved", "denied"},
+		{"rename", "/work/moved /work/r/moved", "denied"},
+		{"rename", "/data/a.txt /work/a.txt", "other_mount"},
+		{"delete", "/work/moved/here/n.txt", "true"},
+		{"delete", "/work/moved/here/n.txt", "false"},
+		{"delete", "/data/a.txt", "denied"},
+		{"delete", "/work", "denied"},
+		{"delete", "/work/deep", "denied"},
+		{"delete", "/work/r", "denied"},
+		{"delete", "/work/r/r.txt", "denied"},
 	} {
 		if got := outcome(t, h, dir, c[0], c[1]); got != c[2] {
 			t.Errorf("%s(%.40q): got %s, want %s", c[0], c[1], got, c[2])
@@ -123,7 +157,7 @@ func TestOperations(t *testing.T) {
 func TestProtectedFilesAreOutOfReach(t *testing.T) {
 	h, dir := fixture(t)
 	for _, name := range []string{"contract.yaml", "twin", "cache", "cache/key", "c/key", "state", "state/key", "s/key"} {
-		for _, operation := range []string{"read", "list", "write"} {
+		for _, operation := range []string{"read", "list", "write", "stat", "mkdir", "delete"} {
 			if got := outcome(t, h, dir, operation, "/work/"+name); got != "denied" {
 				t.Errorf("%s(%s): got %s", operation, name, got)
 			}
@@ -154,10 +188,41 @@ func TestBadMounts(t *testing.T) {
 		"an absolute path": {"data": {Path: dir}},
 		"mounted twice":    {"/a": {Path: dir}, "/a/": {Path: dir}},
 		"needs the `path`": {"/a": {}},
+		"only one of":      {"/a": {Path: dir, Scratch: true}},
+		"keep one":         {"/a": {Path: dir, Write: true, CopyOnWrite: true}},
+		"plain relative":   {"/a": {Memory: true, Files: map[string]string{"../x": ""}}},
+		"(quota)":          {"/a": {Scratch: true, Quota: 1, Files: map[string]string{"x": "xx"}}},
 		"no directory":     {"/a": {Path: filepath.Join(dir, "none")}},
 	} {
 		if _, err := New("fs", Config{Mounts: mounts}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestRulesSeeTheFileThatIsUsed(t *testing.T) {
+	h, _ := fixture(t)
+	for _, c := range [][3]string{
+		{"read", `{"path":"/work/../data/./in"}`, `{"path":"/data/a.txt"}`},
+		{"read", `{"path":"/data/../etc"}`, `{"path":"/etc"}`},
+		{"rename", `{"from":"/work/r","to":"/work/r//x"}`, `{"from":"/work/r","to":"/work/ref/x"}`},
+	} {
+		if got, err := h.Canonical(c[0], []byte(c[1])); err != nil || string(got) != c[2] {
+			t.Errorf("%s: got %s, %v", c[1], got, err)
+		}
+	}
+}
+
+func TestMovesCannotDisturbWhatIsProtected(t *testing.T) {
+	dir := t.TempDir()
+	must(t, errors.Join(os.MkdirAll(dir+"/conf/real", 0o755), os.Mkdir(dir+"/via", 0o755), os.Mkdir(dir+"/mine", 0o755)))
+	must(t, errors.Join(os.WriteFile(dir+"/conf/real/c.yaml", nil, 0o644), os.Symlink("../conf/real", dir+"/via/link")))
+	h, err := New("fs", Config{Mounts: map[string]Mount{"/": {Path: dir, Write: true}}}, dir+"/via/link/c.yaml", dir+"/later/state")
+	must(t, err)
+	defer h.Close()
+	for _, words := range []string{"/conf /x", "/conf/real /x", "/via /x", "/via/link /x", "/mine /later", "/mine /conf/real/c.yaml"} {
+		if got := outcome(t, h, dir, "rename", words); got != "denied" {
+			t.Errorf("rename %s: got %s", words, got)
 		}
 	}
 }

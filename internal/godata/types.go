@@ -1,6 +1,7 @@
 package godata
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"fmt"
@@ -33,6 +34,9 @@ func (d *Types) describe(t reflect.Type, hint string, depth int) (effects.Type, 
 	if t.Kind() == reflect.String && implements[Enum](t) {
 		return d.enum(t), nil
 	}
+	if t.Kind() == reflect.Struct && implements[opaque](t) {
+		return d.handle(t), nil
+	}
 	if kind := leafKind(t); kind != "" {
 		return effects.Type{Kind: kind}, nil
 	}
@@ -61,6 +65,8 @@ func leafKind(t reflect.Type) effects.Kind {
 	switch {
 	case t == reflect.TypeFor[struct{}]():
 		return effects.Unit
+	case t == reflect.TypeFor[Generic]():
+		return effects.TypeParameter
 	case t == reflect.TypeFor[time.Time]():
 		return effects.String
 	case t.Kind() == reflect.Interface && t.NumMethod() == 0, t == reflect.TypeFor[json.Number](), implements[json.Marshaler](t):
@@ -88,15 +94,28 @@ func scalarKind(t reflect.Type) effects.Kind {
 }
 
 func (d *Types) enum(t reflect.Type) effects.Type {
-	name, at := d.define(t, effects.Enum, "")
+	name, at := d.define(t, effects.Enum, t.Name())
 	if at >= 0 {
 		d.Definitions[at].Entries = reflect.New(t).Interface().(Enum).Entries()
 	}
 	return effects.Type{Kind: effects.Enum, Name: name}
 }
 
+func (d *Types) handle(t reflect.Type) effects.Type {
+	object := reflect.New(t).Interface().(opaque).objectType()
+	for object.Kind() == reflect.Pointer && object.Name() == "" {
+		object = object.Elem()
+	}
+	goName := object.Name()
+	if object.PkgPath() == "" {
+		goName += " Handle"
+	}
+	name, _ := d.define(t, effects.Handle, goName)
+	return effects.Type{Kind: effects.Handle, Name: name}
+}
+
 func (d *Types) record(t reflect.Type, hint string) (effects.Type, error) {
-	name, at := d.define(t, effects.Record, hint)
+	name, at := d.define(t, effects.Record, cmp.Or(t.Name(), hint))
 	if at >= 0 {
 		fields, err := d.Fields(t)
 		if err != nil {
@@ -109,14 +128,11 @@ func (d *Types) record(t reflect.Type, hint string) (effects.Type, error) {
 
 // define names a type before its parts are described, so that it may recur. The index of its definition is
 // negative if it already had one.
-func (d *Types) define(t reflect.Type, kind effects.Kind, hint string) (name string, index int) {
+func (d *Types) define(t reflect.Type, kind effects.Kind, goName string) (name string, index int) {
 	if name, known := d.names[t]; known {
 		return name, -1
 	}
-	if t.Name() != "" {
-		hint = t.Name()
-	}
-	base := typeName(hint)
+	base := typeName(goName)
 	name = base
 	for n := 2; slices.ContainsFunc(d.Definitions, func(other effects.Definition) bool { return other.Name == name }); n++ {
 		name = base + strconv.Itoa(n)

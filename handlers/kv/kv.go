@@ -1,0 +1,152 @@
+// Package kv provides text that outlives a run, by key, in an SQLite file. Any number of runs and processes may share
+// one store.
+package kv
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/godata"
+)
+
+// Limits on a store. The defaults hold unless a Config sets others.
+const (
+	MaxKey          = 1024
+	MaxPage         = 10_000
+	DefaultMaxValue = 1 << 20
+	DefaultQuota    = 64 << 20
+)
+
+// Config says where a store is and what it may hold.
+type Config struct {
+	// Path is the store's file, which is made on first use.
+	Path string `json:"path"`
+	// MaxValue bounds one value, and Quota all keys and values together.
+	MaxValue effects.Size `json:"max_value"`
+	Quota    effects.Size `json:"quota"`
+}
+
+// Handler is the key-value effect.
+type Handler struct {
+	*godata.Effect
+	config Config
+
+	opening sync.Mutex
+	db      *sql.DB
+}
+
+// Provider makes the handlers of the kind `kv`. A store without a `path` goes under the directory that state finds,
+// and is shared by the contracts in one directory that give the effect one name.
+func Provider(state func() (string, error)) effects.Provider {
+	return func(setup effects.Setup) (effects.Handler, error) {
+		return godata.Provide(setup, func(effect string, config Config) (*Handler, error) {
+			if config.Path != "" {
+				config.Path = setup.Settings.Path(config.Path)
+				return New(effect, config)
+			}
+			dir, err := state()
+			if err != nil {
+				return nil, fmt.Errorf("the store needs a `path`: %w", err)
+			}
+			owner := sha256.Sum256([]byte(setup.Settings.Path(".") + "\x00" + effect))
+			config.Path = filepath.Join(dir, "kv", fmt.Sprintf("%x.db", owner[:16]))
+			return New(effect, config)
+		})
+	}
+}
+
+// New makes a store, as the effect with the given name. It touches no file until a script calls it.
+func New(effect string, config Config) (h *Handler, err error) {
+	if config.Path == "" {
+		return nil, errors.New("a kv handler needs the `path` of its file")
+	}
+	if config.Path, err = filepath.Abs(config.Path); err != nil {
+		return nil, err
+	}
+	config.MaxValue, config.Quota = cmp.Or(config.MaxValue, DefaultMaxValue), cmp.Or(config.Quota, DefaultQuota)
+	h = &Handler{config: config}
+	h.Effect, err = godata.NewEffect(effects.Signature{Name: effect, Doc: "Text that is kept between runs, by key."},
+		godata.Query("get", "The value of a key, or null.", h.get),
+		godata.Query("keys", fmt.Sprintf("The first %d keys, in order, that start with prefix and come after `after`.", MaxPage), h.keys),
+		godata.Op("put", "Sets the value of a key.", h.put),
+		godata.Op("delete", "Removes a key. False if there was none.", h.delete),
+		godata.Op("compareAndSet", "Sets a key only if its value is the expected one; null expects none.", h.compareAndSet),
+	)
+	return h, err
+}
+
+type (
+	keyArgs  struct{ Key string }
+	putArgs  struct{ Key, Value string }
+	keysArgs struct {
+		Prefix string `json:",omitempty"`
+		After  string `json:",omitempty"`
+	}
+	swapArgs struct {
+		Key      string
+		Expected *string
+		Value    string
+	}
+)
+
+func (h *Handler) get(ctx context.Context, args keyArgs) (value *string, err error) {
+	err = h.read(ctx, func(db *sql.DB) (err error) {
+		value, err = lookUp(ctx, db, args.Key)
+		return err
+	})
+	return value, err
+}
+
+func (h *Handler) keys(ctx context.Context, args keysArgs) (keys []string, err error) {
+	err = h.read(ctx, func(db *sql.DB) (err error) {
+		keys, err = page(ctx, db, args.Prefix, args.After)
+		return err
+	})
+	return keys, err
+}
+
+func (h *Handler) put(ctx context.Context, args putArgs) (struct{}, error) {
+	return struct{}{}, h.write(ctx, func(tx *sql.Tx) error { return h.set(ctx, tx, args) })
+}
+
+func (h *Handler) delete(ctx context.Context, args keyArgs) (found bool, err error) {
+	err = h.write(ctx, func(tx *sql.Tx) (err error) {
+		found, err = remove(ctx, tx, args.Key)
+		return err
+	})
+	return found, err
+}
+
+func (h *Handler) compareAndSet(ctx context.Context, args swapArgs) (same bool, err error) {
+	err = h.write(ctx, func(tx *sql.Tx) error {
+		value, err := lookUp(ctx, tx, args.Key)
+		same = value == args.Expected || value != nil && args.Expected != nil && *value == *args.Expected
+		if err != nil || !same {
+			return err
+		}
+		return h.set(ctx, tx, putArgs{args.Key, args.Value})
+	})
+	return same, err
+}
+
+func (h *Handler) set(ctx context.Context, tx *sql.Tx, args putArgs) error {
+	switch {
+	case args.Key == "" || len(args.Key) > MaxKey:
+		return &effects.HostError{Code: "invalid_argument", Message: fmt.Sprintf("a key has from 1 to %d bytes", MaxKey)}
+	case int64(len(args.Value)) > int64(h.config.MaxValue):
+		return &effects.HostError{Code: "too_large", Message: fmt.Sprintf("the value is larger than %d bytes (max_value)", h.config.MaxValue)}
+	}
+	before, after, err := store(ctx, tx, args.Key, args.Value)
+	// A store that is over its quota may still shrink.
+	if err == nil && after > max(before, int64(h.config.Quota)) {
+		return &effects.HostError{Code: "quota", Message: fmt.Sprintf("the store would hold more than %d bytes (quota)", h.config.Quota)}
+	}
+	return err
+}
