@@ -145,13 +145,17 @@ func (g *generator) mark(l *layout, flag *bool) {
 	}
 }
 
+func (b *builder) allocate(l *layout) low.Expr {
+	b.mark(l, &l.made)
+	return b.result(l.rep, &low.Stmt{Kind: low.Do, Text: "&" + l.Name + "{}", Removable: true})
+}
+
 func (b *builder) construct(constructor *ir.Func, t *ir.Type, args []argument, into *ir.Global, at diag.Span) low.Expr {
 	l := b.layoutOf(t.Class)
-	b.mark(l, &l.made)
 	// The defaults come first: if one is resumed twice, each resumption makes its own instance.
 	app := &application{fn: constructor, typeArgs: t.Args, args: append(given(null(l.rep)), args...), direct: true, span: at}
 	b.fillDefaults(app)
-	instance := b.get(l.rep, "&"+l.Name+"{}")
+	instance := b.allocate(l)
 	if into != nil {
 		b.setGlobal(into, instance)
 	}

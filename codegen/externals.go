@@ -100,6 +100,8 @@ func (b *builder) intrinsic(name string, app *application, args []low.Expr) low.
 		return b.park(args[0], func() {})
 	case name == "invoke":
 		return b.callValue(site, true, args[0])
+	case name == "schema":
+		return b.attempt(site, result, "guest.SchemaOf($)", integer(b.shapeOf(app.typeArgs[0], app.span)))
 	case name == "decode":
 		shape := integer(b.shapeOf(app.typeArgs[0], app.span))
 		return b.attempt(site, low.ValueRep, "guest.DecodeValue($, $)", args[0], shape)

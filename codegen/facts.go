@@ -172,7 +172,7 @@ func (f *facts) needsExactTypes(fn *ir.Func) bool {
 			types := e.Info().Type
 			switch e := e.(type) {
 			case *ir.Perform:
-				return isGeneric(e.Effect)
+				return isGeneric(e.Effect) || e.Effect.Class.Host && slices.ContainsFunc(e.TypeArgs, isGeneric)
 			case *ir.Handle:
 				return isGeneric(e.Effect)
 			case *ir.Mask:

@@ -190,12 +190,12 @@ func (b *builder) resumptionOf(e ir.Expr) *resumption {
 
 func (b *builder) resume(r *resumption, e *ir.Invoke) low.Expr {
 	if r.clause != nil && r.clause.forwards[e.Args[0]] {
-		if b.fn != r.clause.fn {
-			// The clause was split, and the signal must not pass through the parts.
-			r.clause.looksForHandlers = true
-		} else {
+		if b.fn == r.clause.fn {
+			b.fn.Captures.Include(&b.operationDispatcher(r.clause.handler.effect, r.source.Op).Captures)
 			return b.raise(0, "guest.Forward()")
 		}
+		// The clause was split, and the signal must not pass through the parts.
+		r.clause.looksForHandlers = true
 	}
 	value := b.expr(e.Args[0])
 	if r.inPlace != nil {

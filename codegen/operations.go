@@ -5,7 +5,6 @@ import (
 
 	"github.com/effc/effc/codegen/low"
 	"github.com/effc/effc/diag"
-	"github.com/effc/effc/effects"
 	"github.com/effc/effc/typecheck/ir"
 )
 
@@ -64,7 +63,7 @@ func (b *builder) perform(e *ir.Perform) low.Expr {
 	class := e.Effect.Class
 	args := valuesOf(app.args)
 	if class.Host {
-		args = append(args, integer(b.lineAt(site)))
+		args = append(args, b.forHost(app, site)...)
 	}
 	if class.Host && !b.handledClasses[class] {
 		return b.callHost(site, e.Op, args)
@@ -88,65 +87,21 @@ func (b *builder) perform(e *ir.Perform) low.Expr {
 	return b.result(dispatcher.Result, call)
 }
 
-// operationFunc declares a function with an operation's parameters. A host's operation also takes the script's line.
+// operationFunc declares a function with an operation's parameters. A host's operation also takes what forHost gives.
 func (g *generator) operationFunc(prefix string, operation *ir.Func, types ir.Substitution) *low.Func {
 	fn := g.signature(operation, types)
 	fn.Name, fn.Line = prefix+fn.Name, 0
 	if operation.Owner.Host {
 		addParam(fn, "line", low.IntRep)
+		if len(operation.TypeParams) > 0 {
+			addParam(fn, "asked", low.IntRep)
+			addParam(fn, "shape", low.IntRep)
+		}
 	}
 	return fn
 }
 
 func qualified(operation *ir.Func) string { return operation.Owner.Name + "." + operation.Name }
-
-// callHost performs an operation that no handler in the script has taken. The last argument is the script's line.
-func (b *builder) callHost(site int, operation *ir.Func, args []low.Expr) low.Expr {
-	name := qualified(operation)
-	switch {
-	case !slices.Contains(b.manifest.Effects, name):
-		// The rows say that this cannot be reached, and the verifier would refuse the call.
-		return b.raise(site, "guest.Raise(guest.DeniedFault, $)", goText(name+" is not in the script's manifest"))
-	case name == effects.ConsoleWrite:
-		b.do("guest.Write($)", b.coerce(args[0], low.StringRep))
-		return unit
-	}
-	key := instanceKey{operation, "host"}
-	if b.instances[key] == nil {
-		fn := b.operationFunc("host", operation, nil)
-		b.instances[key] = fn
-		b.define(fn, &scope{library: true}, func(b *builder) low.Expr { return b.submit(operation, valuesOf(paramsOf(fn))) })
-	}
-	return b.callFunc(site, b.instances[key], args...)
-}
-
-func (b *builder) submit(operation *ir.Func, args []low.Expr) low.Expr {
-	line := args[len(args)-1]
-	if b.options.Trace {
-		b.note(operation, args[:len(args)-1], "the host")
-	}
-	for i, param := range operation.Params {
-		b.attempt(0, low.VoidRep, "guest.Arg($, $)", goText(param.Name), b.coerce(args[i], low.ValueRep))
-	}
-	id := b.attempt(0, low.IntRep, "guest.Submit($, int($))", goText(qualified(operation)), line)
-	b.park(id, func() { b.do("guest.Park($)", id) })
-	return b.attempt(0, low.ValueRep, "guest.Await($, $)", id, integer(b.shapeOf(operation.Result, operation.Span)))
-}
-
-// park suspends the task that is running, if there is one, and reports whether there was.
-func (b *builder) park(awaited low.Expr, before func()) low.Expr {
-	if b.suspension == nil {
-		return boolean(false)
-	}
-	suspension := b.effectOf(&ir.Type{Class: b.suspension}, b.suspension.Span)
-	task := b.get(handlerRep, "guest.Lookup($)", integer(suspension.slot))
-	inTask := b.not(b.isNil(task))
-	b.when(inTask, func() {
-		before()
-		b.callFunc(0, b.operationDispatcher(suspension, b.suspension.Methods[0]), task, awaited)
-	})
-	return inTask
-}
 
 // note reports an operation for effc run --trace.
 func (b *builder) note(operation *ir.Func, args []low.Expr, taker string) {

@@ -69,6 +69,12 @@ func (g *generator) shapeOf(t *ir.Type, at diag.Span) int {
 		shape.add("Key: $, Elem: $", integer(g.shapeOf(t.Args[0], at)), integer(g.shapeOf(t.Args[1], at)))
 	case "Record":
 		g.recordShape(shape.add("Name: $", goText(t.Class.Name)), t, at)
+	case "Handle":
+		g.maker(shape, "make"+t.Class.Name, func(b *builder, fields low.Expr) low.Expr {
+			handle := b.allocate(b.layoutOf(t.Class))
+			b.setField(handle, superclass(t.Class).Fields[0], b.compute(low.ValueRep, "$[0]", fields))
+			return handle
+		})
 	case "Enum":
 		g.enumShape(shape.add("Name: $", goText(t.Class.Name)), t.Class)
 	case "Sealed":
@@ -94,6 +100,8 @@ func (g *generator) shapeKind(class *ir.Class) string {
 		return native
 	case class.Library && (class.Name == "Collection" || class.Name == "Iterable"):
 		return "List"
+	case class.Annotations["Handle"] != nil:
+		return "Handle"
 	case class.Kind == ir.EnumClass:
 		return "Enum"
 	case class.Sealed:

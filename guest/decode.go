@@ -78,6 +78,8 @@ func (s *Shape) wanted() string {
 		return "a string in Base64"
 	case ShapeList, ShapeArray, ShapeSet:
 		return "an array"
+	case ShapeHandle:
+		return "a handle"
 	case ShapeEnum:
 		return "one of " + s.fieldNames()
 	default:
@@ -173,6 +175,8 @@ func (s *Shape) fromText(text string) Value {
 		if bytes, ok := decodeBase64(text, false); ok {
 			return Ref(NewByteArray(bytes))
 		}
+	case ShapeHandle:
+		return s.build([]Value{Ref(validString(strings.Clone(text)))})
 	case ShapeEnum:
 		if ordinal := s.fieldNamed(text, 0); ordinal >= 0 {
 			return s.build([]Value{Int(int64(ordinal))})

@@ -47,6 +47,7 @@ const (
 	ShapeRecord
 	ShapeEnum
 	ShapeSealed
+	ShapeHandle // a token, which Make gets as its one field
 )
 
 // Shape tells the decoder how to make a script value from JSON.

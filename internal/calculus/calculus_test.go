@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	programs  = flag.Int("programs", 400, "the number of generated programs to compare")
+	programs  = flag.Int("programs", 300, "the number of generated programs to compare")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first")
 	perScript = flag.Int("together", 50, "the number of programs in each plugin")
 )

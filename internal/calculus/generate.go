@@ -42,6 +42,8 @@ type scope struct {
 	// loops and function are what a jump may leave.
 	loops    []string
 	function string
+	// goal is a function that the next handle should help to call, or nil.
+	goal *binding
 }
 
 func add[T any](list []T, item T) []T { return append(slices.Clip(list), item) }
@@ -71,16 +73,34 @@ func Generate(seed uint64) Program {
 		f := Function{Name: g.name(g.prefix), Param: g.name("x")}
 		s := scope{functions: functions, numbers: []string{f.Param}, function: f.Name}
 		if len(program) == last {
-			f.Body = g.handle(s, 12+g.IntN(30))
+			f.Body = g.serving(s, 6+g.IntN(1+g.IntN(32)))
 		} else {
-			for effect := range s.handlers {
-				s.handlers[effect] = g.IntN(5) / 2 * g.IntN(2)
+			for range 1 + g.IntN(2) {
+				s.handlers[g.IntN(len(Effects))]++
 			}
-			f.Body = g.term(s, 3+g.IntN(10))
+			f.Body = g.term(s, 3+g.IntN(8))
 		}
 		program, functions = append(program, f), add(functions, binding{name: f.Name, needs: s.handlers})
 	}
 	return program
+}
+
+// serving makes a handle, with others inside it until one of the functions in scope can be called.
+func (g *generator) serving(s scope, size int) *Term {
+	if len(s.functions) > 0 {
+		s.goal = new(pick(g, s.functions))
+	}
+	return g.handle(s, size)
+}
+
+// pursue makes the body of a handle that serves a function.
+func (g *generator) pursue(s scope, size int) *Term {
+	goal := s.goal
+	if !s.handlers.covers(goal.needs) {
+		return g.handleStoring(s, size, "")
+	}
+	s.goal = nil
+	return term(Mix, named(Apply, goal.name, g.term(s, 0)), g.term(s, size))
 }
 
 func (g *generator) name(prefix string) string {
@@ -258,6 +278,10 @@ func (g *generator) handle(s scope, size int) *Term {
 func (g *generator) handleStoring(s scope, size int, slot string) *Term {
 	h := &Handler{Param: g.name("y"), Shallow: slot == "" && g.IntN(8) == 0}
 	t := &Term{Form: Handle, Effect: g.IntN(len(Effects)), Handler: h}
+	goal := s.goal
+	for s.goal = nil; goal != nil && !s.handlers.covers(goal.needs) && s.handlers[t.Effect] >= goal.needs[t.Effect]; {
+		t.Effect = g.IntN(len(Effects))
+	}
 	stores := slot != "" || g.IntN(6) == 0
 	if stores {
 		s = s.withoutJumps()
@@ -272,7 +296,11 @@ func (g *generator) handleStoring(s scope, size int, slot string) *Term {
 		// A continuation that is stored must not carry a call of the resume around it out of that one's clause.
 		body.resume = nil
 	}
-	t.Parts = []*Term{g.term(body, size*3/4)}
+	if body.goal = goal; goal != nil {
+		t.Parts = []*Term{g.pursue(body, size*3/4)}
+	} else {
+		t.Parts = []*Term{g.term(body, size*3/4)}
+	}
 
 	clause := s.withNumber(h.Param)
 	clause.resume, clause.stores, clause.slot = &s.handlers, stores, slot
@@ -281,7 +309,7 @@ func (g *generator) handleStoring(s scope, size int, slot string) *Term {
 	}
 	simple := g.IntN(2) == 0 && !stores
 	for op := range h.Clauses {
-		h.Clauses[op] = g.clause(clause, t, size/5, simple)
+		h.Clauses[op] = g.clause(clause, t, op, size/5, simple)
 	}
 	if clause.resume = nil; g.IntN(3) == 0 {
 		h.Return = g.term(clause, size/6)
@@ -290,7 +318,7 @@ func (g *generator) handleStoring(s scope, size int, slot string) *Term {
 }
 
 // clause makes the forms that the compiler treats apart, as well as any others. A simple one resumes at most once.
-func (g *generator) clause(s scope, handle *Term, size int, simple bool) *Term {
+func (g *generator) clause(s scope, handle *Term, op, size int, simple bool) *Term {
 	plain := s
 	plain.resume = nil
 	resume := func() *Term { return named(Apply, Resume, g.term(plain, size/2)) }
@@ -300,7 +328,7 @@ func (g *generator) clause(s scope, handle *Term, size int, simple bool) *Term {
 		inner.resume, inner.stores = &s.handlers, false
 		t := &Term{Form: Handle, Effect: handle.Effect, Handler: again, Parts: []*Term{resume()}}
 		for op := range again.Clauses {
-			again.Clauses[op] = g.clause(inner, t, size/2, simple)
+			again.Clauses[op] = g.clause(inner, t, op, size/2, simple)
 		}
 		return term(If, g.term(plain, 0), g.term(s, size), t)
 	}
@@ -312,6 +340,10 @@ func (g *generator) clause(s scope, handle *Term, size int, simple bool) *Term {
 			answer := g.name("answer")
 			return named(Val, answer, resume(), term(Mix, named(Read, answer), g.term(plain.withNumber(answer), size)))
 		},
+	}
+	if s.handlers[handle.Effect] > 0 {
+		outward := &Term{Form: Perform, Effect: handle.Effect, Op: op, Parts: []*Term{named(Read, handle.Handler.Param)}}
+		forms = append(forms, func() *Term { return term(If, g.term(plain, 0), named(Apply, Resume, outward), resume()) })
 	}
 	if !simple {
 		forms = append(forms,

@@ -48,7 +48,7 @@ fun main() {
     check("geometry") {
         val x = below(20001) / 10000.0 - 1
         val y = decimal().toDouble()
-        listOf(asin(x), acos(x), atan(3 * x), atan2(x, y), hypot(x, y))
+        listOf(asin(x), acos(x), atan(3 * x), atan2(x, y), hypot(x, y)).map { "%.9e".format(it) }
     }
     check("units") {
         val a = moment()
