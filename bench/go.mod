@@ -1,0 +1,3 @@
+module github.com/effc/effc/bench
+
+go 1.26.0

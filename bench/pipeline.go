@@ -1,0 +1,131 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/effc/effc"
+	"github.com/effc/effc/guest/portable"
+)
+
+func (b *bench) pipeline() error {
+	heading("Measure", "effc", "Beside", "Ratio", "At most", "")
+	for _, measure := range []func() error{b.fib, b.newScript, b.start, b.idleMemory} {
+		if err := measure(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func compare(name string, most float64, turns int, want string, ours, theirs side) error {
+	medians, err := race(turns, want, ours, theirs)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	ratio := medians[0].Seconds() / medians[1].Seconds()
+	row(name, milliseconds(medians[0]), milliseconds(medians[1]), times(ratio), times(most), verdict(ratio, most))
+	return nil
+}
+
+func (b *bench) fib() error {
+	program, err := b.compileFile("scripts/fib.effc")
+	if err != nil {
+		return err
+	}
+	plain, err := b.buildGo(".", "./plain/fib")
+	if err != nil {
+		return err
+	}
+	return compare("fib(25), 2,000 times, beside plain Go", 1.2, *rounds, "150050000",
+		running(program, map[string]int{"n": 25, "times": 2000}), command(plain, "25", "2000"))
+}
+
+const reportOutput = "ana owes 15.00\nbo owes 8.00\n2"
+
+// newScript gives each turn a script that no cache has seen.
+func (b *bench) newScript() error {
+	const path = "scripts/report.effc"
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	cli, err := b.buildGo("..", "./cmd/effc")
+	if err != nil {
+		return err
+	}
+	portable, err := b.compileFile(path, effc.Portable())
+	if err != nil {
+		return err
+	}
+	fresh := func(text []byte) []byte {
+		// An order below the report's threshold changes the code, and not the answer.
+		return bytes.Replace(text, []byte(`"cy"`), fmt.Appendf(nil, `"c%d"`, time.Now().UnixNano()), 1)
+	}
+	ours := func() (string, error) {
+		run := exec.Command(cli, "run", "-")
+		run.Stdin, run.Stderr = bytes.NewReader(fresh(source)), os.Stderr
+		run.Env = append(os.Environ(), "EFFC_CACHE_DIR="+filepath.Join(b.scratch, "cache"), "EFFC_STATE_DIR="+filepath.Join(b.scratch, "state"))
+		output, err := run.Output()
+		return strings.TrimSpace(string(output)), err
+	}
+	theirs := func() (string, error) {
+		if err := b.goBuild(fresh(portable.GoSource())); err != nil {
+			return "", err
+		}
+		return running(portable, nil)()
+	}
+	if _, err := race(1, reportOutput, ours, theirs); err != nil { // builds both runtimes
+		return err
+	}
+	return compare("A new 10-line script from the command line, beside `go build` and run of the portable shape",
+		1.0/3, 3**rounds, reportOutput, ours, theirs)
+}
+
+const portableMain = `package main
+
+
+func main() { portable.Main(Program()) }
+`
+
+// goBuild builds a script's Go in the portable shape, as a package that the checkout only appears to have.
+func (b *bench) goBuild(script []byte) error {
+	checkout, err := filepath.Abs("..")
+	if err != nil {
+		return err
+	}
+	replace := map[string]string{}
+	for name, text := range map[string][]byte{"script.go": script, "main.go": []byte(portableMain)} {
+		path := filepath.Join(b.scratch, name)
+		replace[filepath.Join(checkout, "generated", name)] = path
+		err = errors.Join(err, os.WriteFile(path, text, 0o600))
+	}
+	overlay, encodingErr := json.Marshal(map[string]any{"Replace": replace})
+	path := filepath.Join(b.scratch, "overlay.json")
+	if err = errors.Join(err, encodingErr, os.WriteFile(path, overlay, 0o600)); err != nil {
+		return err
+	}
+	_, err = b.buildGo(checkout, "./generated", "-overlay="+path)
+	return err
+}
+
+func (b *bench) start() error {
+	program, err := b.host.Compile(context.Background(), "empty.effc", []byte("Unit"))
+	if err != nil {
+		return err
+	}
+	empty, err := b.buildGo(".", "./plain/empty")
+	if err != nil {
+		return err
+	}
+	bare := func() (string, error) { return "", exec.Command(empty).Run() }
+	return compare("A cached program from start to result, beside an empty Go program", 1.5, 200**rounds, "", running(program, nil), bare)
+}
