@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/effc/effc"
-	"github.com/effc/effc/guest/portable"
 )
 
 func (b *bench) pipeline() error {
@@ -92,6 +91,7 @@ func (b *bench) newScript() error {
 
 const portableMain = `package main
 
+import "github.com/effc/effc/guest/portable"
 
 func main() { portable.Main(Program()) }
 `
