@@ -1,6 +1,7 @@
 package effc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,7 @@ const (
 	StatusUnverified        = runner.Unverified // the verifier or the artifact check refused; nothing ran
 	StatusDenied            = runner.Denied     // an uncaught Denied
 	StatusExhausted         = runner.Exhausted  // a spent budget
+	StatusWaiting           = runner.Waiting    // suspended until someone approves a call, or settles a write
 	StatusCancelled         = runner.Cancelled  // the context ended, or the host was closed
 	StatusInternal          = runner.Internal   // a fault in effc or in the machine
 )
@@ -57,7 +59,7 @@ func StatusOf(err error) Status {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return StatusCancelled
 	}
-	return StatusInternal
+	return cmp.Or(statusOfEvidence(err), StatusInternal)
 }
 
 func is[E error](err error) bool { return errors.As(err, new(E)) }

@@ -10,6 +10,7 @@ import (
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/internal/toolchain"
 	"github.com/effc/effc/internal/userdir"
+	"github.com/effc/effc/journal"
 )
 
 // Host compiles and runs scripts against one set of handlers and one contract. It is safe for concurrent use.
@@ -17,6 +18,10 @@ type Host struct {
 	handlers   []Handler
 	signatures []effects.Signature
 	policy     effects.Policy
+	own        grant
+	// spawning names the operations that start children.
+	spawning []string
+	journal  *journal.Journal
 
 	stateDir  directory
 	toolchain *toolchain.Toolchain
@@ -25,13 +30,16 @@ type Host struct {
 
 // NewHost checks the handlers and the contract. It builds nothing, and needs no Go until a script is compiled.
 func NewHost(options ...HostOption) (*Host, error) {
-	config := hostConfig{providers: map[string]Provider{}}
+	h := &Host{life: newLifetime()}
+	config := hostConfig{providers: map[string]Provider{spawnKind: h.provideSpawn}}
 	for _, option := range options {
 		option.configureHost(&config)
 	}
-	h := &Host{life: newLifetime()}
 	if err := h.configure(config); err != nil {
-		return nil, withStatus(StatusInvalid, errors.Join(err, h.Close()))
+		if err = errors.Join(err, h.Close()); !is[*statusError](err) {
+			err = withStatus(StatusInvalid, err)
+		}
+		return nil, err
 	}
 	return h, nil
 }
@@ -44,6 +52,11 @@ func (h *Host) configure(config hostConfig) (err error) {
 	}
 	if h.policy, err = h.ownPolicy(config.grant); err != nil {
 		return err
+	}
+	if h.own = config.grant; config.journal != nil {
+		if h.journal, err = config.journal(h.stateDir); err != nil {
+			return err
+		}
 	}
 	h.toolchain = toolchain.New(toolchain.Options{
 		Module: guestSource, CacheDir: cacheDir.path, StateDir: h.stateDir.path, Progress: config.progress,

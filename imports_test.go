@@ -20,9 +20,11 @@ var mayReach = map[string][]string{
 	"codegen":   {"diag", "effects", "typecheck/ir"},
 	"guest":     nil,
 	"verifier":  {"effects"},
+	"lease":     nil,
 	"contract":  {"effects"},
 	"handlers":  {"effects", "internal/godata"},
-	"runner":    {"effects", "guest/wire", "internal/artifact", "internal/userdir"},
+	"runner":    {"effects", "guest/wire", "internal/artifact", "internal/userdir", "journal"},
+	"journal":   {"effects", "internal/userdir"},
 
 	"guest/wire":         nil,
 	"internal/toolchain": {"effects", "verifier", "internal"},
@@ -71,7 +73,7 @@ func TestImportRules(t *testing.T) {
 func TestWhatStaysOutOfBinaries(t *testing.T) {
 	all := dependencies(t)
 	for path, unwanted := range map[string][]string{
-		".":            {"./guest", "./handlers/fs", "./internal/calculus", "./internal/testenv", "github.com/spf13/cobra"},
+		".":            {"./guest", "./handlers/fs", "./internal/calculus", "./internal/testenv", "./journal/sqlite", "github.com/spf13/cobra"},
 		"./cmd/effc":   {"./guest", "./internal/calculus", "./internal/testenv"},
 		"./guest/lean": {"fmt", "reflect", "encoding/json", "regexp", "math/big", "net", "os/exec"},
 	} {

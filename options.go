@@ -1,10 +1,13 @@
 package effc
 
 import (
+	"context"
+	"encoding/json"
 	"io"
 
 	"github.com/effc/effc/contract"
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/journal"
 )
 
 type (
@@ -54,6 +57,10 @@ type grant struct {
 	context []byte
 	fault   error
 	leases  []string
+
+	principal string
+	ask       func(context.Context, Pending) (bool, error)
+	announce  func(Pending)
 }
 
 type hostConfig struct {
@@ -61,12 +68,24 @@ type hostConfig struct {
 	providers          map[string]Provider
 	cacheDir, stateDir string
 	progress           io.Writer
+	journal            func(stateDir directory) (*journal.Journal, error)
 }
 
 type runConfig struct {
 	grant
 	entry         string
 	output, trace io.Writer
+	note          json.RawMessage
+	// decider keeps the accounts of a child run, and parent is the key of the call that started it.
+	decider *effects.Decider
+	parent  string
+}
+
+func newRunConfig(options []RunOption) (config runConfig) {
+	for _, option := range options {
+		option.configureRun(&config)
+	}
+	return config
 }
 
 type compileConfig struct{ portable, trace bool }
@@ -130,7 +149,7 @@ func WithTrace(w io.Writer) RunOption {
 	return runOption(func(c *runConfig) { c.trace = w })
 }
 
-// Portable links the script with go-plugin's gRPC server, so that any go-plugin host can start it.
+// Portable links the script with go-plugin's net/rpc server, so that any go-plugin host can start it.
 func Portable() CompileOption { return func(c *compileConfig) { c.portable = true } }
 
 // Traced makes the program report each operation, the handler that takes it, and each resumption. See WithTrace.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 
@@ -46,11 +47,10 @@ func (h *Host) newProgram(built *artifact.Artifact) (*Program, error) {
 // The input fills the entry point's parameters by name. It is a struct, a map, JSON text as a json.RawMessage or
 // []byte, or nil. The result is never nil: after an error it tells what was printed, spent and written until then.
 func (p *Program) Run(ctx context.Context, input any, options ...RunOption) (*Result, error) {
-	var config runConfig
-	for _, option := range options {
-		option.configureRun(&config)
-	}
-	result, err := p.run(ctx, input, config)
+	return neverNil(p.run(ctx, input, newRunConfig(options)))
+}
+
+func neverNil(result *Result, err error) (*Result, error) {
 	if result == nil {
 		result = &Result{Status: StatusOf(err)}
 	}
@@ -59,21 +59,25 @@ func (p *Program) Run(ctx context.Context, input any, options ...RunOption) (*Re
 
 func (p *Program) run(ctx context.Context, input any, config runConfig) (*Result, error) {
 	defer runtime.KeepAlive(p)
-	request, err := p.host.request(config)
+	request, err := p.request(config)
 	if err != nil {
-		return nil, withStatus(StatusInvalid, err)
-	}
-	if request.Policy, err = p.policyFor(config.grant); err != nil {
 		return nil, err
 	}
 	if request.Input, err = encodeInput(input); err != nil {
 		return nil, invalidf("bad input: %w", err)
+	}
+	if request.Journal != nil {
+		if request.Grant, err = p.host.keepGrant(config.grant, request.Policy); err != nil {
+			return nil, err
+		}
 	}
 	ctx, leave, err := p.host.life.enter(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
+	ctx, endFamily := withFamily(ctx, config.grant)
+	defer endFamily()
 	result, err := p.loaded.Run(ctx, request)
 	if errors.Is(err, runner.ErrClosed) {
 		return nil, ErrClosed
@@ -81,19 +85,42 @@ func (p *Program) run(ctx context.Context, input any, config runConfig) (*Result
 	return result, err
 }
 
-func (h *Host) request(config runConfig) (runner.Request, error) {
-	request := runner.Request{Entry: config.entry, Output: config.output, Trace: config.trace}
-	for _, handler := range config.handlers {
+// request is all that a new run and a resumed one have in common.
+func (p *Program) request(config runConfig) (request runner.Request, err error) {
+	h := p.host
+	request = runner.Request{
+		Entry: config.entry, Output: config.output, Trace: config.trace, Handlers: slices.Concat(h.handlers, config.handlers),
+		Journal: h.journal, By: h.principal(config.principal), Note: config.note, Ask: config.ask, Announce: config.announce,
+		Decider: config.decider, Parent: config.parent,
+	}
+	if request.Ask == nil {
+		request.Ask = h.own.ask
+	}
+	if request.Announce == nil {
+		request.Announce = h.own.announce
+	}
+	if err := h.checkStandIns(config.handlers); err != nil {
+		return request, withStatus(StatusInvalid, err)
+	}
+	if config.decider != nil {
+		request.Policy = config.decider.Policy()
+		return request, nil
+	}
+	request.Policy, err = p.policyFor(config.grant)
+	return request, err
+}
+
+func (h *Host) checkStandIns(handlers []Handler) error {
+	for _, handler := range handlers {
 		signature, err := signatureOf(handler)
 		if err != nil {
-			return request, err
+			return err
 		}
 		if !h.provides(signature.Name) {
-			return request, invalidf("the host has no effect %q for this run's handler to stand in for", signature.Name)
+			return fmt.Errorf("the host has no effect %q for this run's handler to stand in for", signature.Name)
 		}
 	}
-	request.Handlers = slices.Concat(h.handlers, config.handlers)
-	return request, nil
+	return nil
 }
 
 func encodeInput(input any) (json.RawMessage, error) {

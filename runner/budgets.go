@@ -29,28 +29,32 @@ func exhausted(name string, budget effects.Budget) *Error {
 	case wire.BudgetFuel:
 		detail = fmt.Sprintf("the script needs more than %d steps", budget.Fuel)
 	case wire.BudgetMemory:
-		detail = "the script needs more than " + sizeText(budget.Memory)
+		detail = "the script needs more than " + effects.SizeText(budget.Memory)
 	case wire.BudgetStack:
 		detail = "calls or data are nested too deeply; look for recursion that does not end"
 	case wire.BudgetWall:
 		detail = "the run took longer than " + budget.Wall.String()
 	case wire.BudgetOutput:
-		detail = "the script printed more than " + sizeText(budget.Output)
+		detail = "the script printed more than " + effects.SizeText(budget.Output)
 	case wire.BudgetCalls:
 		detail = fmt.Sprintf("the script may call its host no more than %d times", budget.Calls)
 	case wire.BudgetMessage:
-		detail = "the input, the result, or a call's arguments or answer is larger than " + sizeText(messageLimit(budget))
+		detail = "the input, the result, or a call's arguments or answer is larger than " + effects.SizeText(messageLimit(budget))
 	default:
 		return violationf("it named the unknown budget %.40q", name)
 	}
 	return &Error{Status: Exhausted, Budget: name, Message: "the " + name + " budget is exhausted: " + detail}
 }
 
-// sizeText writes a size exactly, in the largest unit that divides it.
-func sizeText(bytes int64) string {
-	units := []string{"bytes", "KiB", "MiB", "GiB"}
-	for len(units) > 1 && bytes > 0 && bytes%1024 == 0 {
-		bytes, units = bytes/1024, units[1:]
+// overspent explains an error of Decider.Spend.
+func overspent(spent *effects.Exhausted) *Error {
+	switch spent.Resource {
+	case effects.Calls:
+		return exhausted(wire.BudgetCalls, effects.Budget{Calls: spent.Limit})
+	case effects.Storage:
+		message := "the storage budget is exhausted: the run's evidence would take more than " + effects.SizeText(spent.Limit)
+		return &Error{Status: Exhausted, Budget: string(spent.Resource), Message: message}
+	default:
+		return &Error{Status: Exhausted, Budget: string(spent.Resource), Message: spent.Error()}
 	}
-	return fmt.Sprintf("%d %s", bytes, units[0])
 }

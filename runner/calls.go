@@ -1,40 +1,35 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/guest/wire"
+	"github.com/effc/effc/journal"
 )
 
 // A call passes through four steps. count and admit decide; they run on the reader, in the order that the guest sent
-// its calls. perform runs the handler, and may overlap with others. answer replies.
+// its calls. perform runs the handler, once any approval has been given, and may overlap with others. answer replies.
 
-// The codes of the HostErrors that the gateway makes itself.
-const (
-	codeError           = "error"
-	codePanic           = "panic"
-	codeInvalidArgument = "invalid_argument"
-	codeInvalidAnswer   = "invalid_answer"
-)
-
-// call is a guest's request with its number.
+// call is a guest's request, with what is found out about it on its way.
 type call struct {
 	wire.Call
 	id int64
+	// size is the room that the call has taken.
+	size int64
 	// awaited says that the guest waits for this answer, so the reader has nothing to do but run the handler.
 	awaited bool
-}
+	// earlier is what became of the call before the run was resumed. It is nil for a new call.
+	earlier *journal.Call
 
-// reply is a call's result, or else its failure.
-type reply struct {
-	result  json.RawMessage
-	failure *wire.Failure
+	bound binding
+	// canonical is what the rules judge, and what the handler gets.
+	canonical    json.RawMessage
+	verdict      effects.Verdict
+	refusal      error
+	changesWorld bool
 }
 
 func (g *gateway) acceptCall(ctx context.Context, header wire.Header, payload []byte) error {
@@ -42,33 +37,32 @@ func (g *gateway) acceptCall(ctx context.Context, header wire.Header, payload []
 	if err != nil {
 		return violationf("it sent a malformed call")
 	}
+	c := &call{Call: request, id: header.ID, size: header.Length, awaited: header.Kind == wire.KindCallNow}
 	if ctx.Err() != nil {
+		g.vacate(c)
 		return nil // the run is over, and the reader only looks for output
 	}
-	c := call{request, header.ID, header.Kind == wire.KindCallNow}
 	if err := g.count(c); err != nil {
 		return err
 	}
-	bound, err := g.admit(c)
-	if err != nil {
-		go g.answer(c, failed(err))
-		return nil
+	if g.past.covers(c) {
+		g.vacate(c)
+		return g.recall(ctx, c)
 	}
-	begun, open := g.ledger.begin(c, bound.changesWorld)
-	switch {
-	case !open:
-	case c.awaited:
-		g.reading.Unlock()
-		defer g.reading.Lock()
-		g.perform(ctx, c, bound, begun)
-	default:
-		go g.perform(ctx, c, bound, begun)
+	if err := g.spend(effects.Calls, 1); err != nil {
+		return err.at(c)
 	}
-	return nil
+	g.ledger.count()
+	return g.dispatch(ctx, c)
+}
+
+func (g *gateway) vacate(c *call) {
+	g.room.Release(c.size)
+	c.size = 0
 }
 
 // count makes the checks that a script cannot catch.
-func (g *gateway) count(c call) error {
+func (g *gateway) count(c *call) error {
 	switch made := g.ledger.calls(); {
 	case c.id != made+1:
 		return violationf("it numbered call %d as %d", made+1, c.id)
@@ -78,109 +72,137 @@ func (g *gateway) count(c call) error {
 		return outsideManifest(c.Operation)
 	case int64(len(c.Args)) > messageLimit(g.budget):
 		return exhausted(wire.BudgetMessage, g.budget).at(c)
-	case made >= g.budget.Calls:
-		return exhausted(wire.BudgetCalls, g.budget).at(c)
 	}
-	g.ledger.count()
 	return nil
 }
 
 // at says which call spent a budget.
-func (e *Error) at(c call) *Error {
+func (e *Error) at(c *call) *Error {
 	e.Message += fmt.Sprintf(" (%s, line %d)", c.Operation, c.Line)
 	return e
 }
 
-// admit decides whether the handler may be called. Its error is thrown in the script.
-func (g *gateway) admit(c call) (binding, error) {
-	bound, allowed := g.bindings[c.Operation]
-	if !allowed {
-		return bound, &effects.Denied{Reason: c.Operation + " is not allowed in this run"}
+// dispatch runs on the reader.
+func (g *gateway) dispatch(ctx context.Context, c *call) error {
+	if err := g.evidence.Begun(); err != nil {
+		return unrecorded(err)
 	}
-	if err := bound.types.CheckArguments(c.Args, bound.Params); err != nil {
-		return bound, &effects.HostError{Code: codeInvalidArgument, Message: c.Operation + ": " + err.Error()}
+	if err := g.admit(c); err != nil {
+		return err
 	}
-	return bound, nil
+	switch {
+	case !g.ledger.enter(c.awaited):
+		g.vacate(c)
+	case c.awaited:
+		g.reading.Unlock()
+		defer g.reading.Lock()
+		g.serveCall(ctx, c)
+	default:
+		go g.serveCall(ctx, c)
+	}
+	return nil
 }
 
-// perform answers even for a handler that panics or exits its goroutine.
-func (g *gateway) perform(ctx context.Context, c call, bound binding, begun entry) {
-	var answer reply
-	outcome, returned := Unknown, false
+// admit decides whether the handler may be called, and records that.
+func (g *gateway) admit(c *call) error {
+	c.canonical, c.verdict = c.Args, effects.Deny
+	c.refusal = g.understand(c)
+	if c.changesWorld = c.inDoubt(); c.changesWorld {
+		return nil // it has been counted, and nothing may be thrown for it
+	}
+	if c.refusal == nil {
+		g.decide(c, false)
+	}
+	if c.earlier != nil {
+		return g.record(c.decision(journal.Decided))
+	}
+	event := c.decision(journal.Called)
+	event.Value = c.Args
+	return g.record(event)
+}
+
+// inDoubt reports whether an earlier process may have made the write.
+func (c *call) inDoubt() bool { return c.earlier != nil && c.earlier.Intended }
+
+func (c *call) event(kind journal.Kind) journal.Event {
+	return journal.Event{Kind: kind, Call: c.id, Operation: c.Operation, Line: c.Line}
+}
+
+func (c *call) decision(kind journal.Kind) journal.Event {
+	event := c.event(kind)
+	event.Decision = c.verdict
+	return event
+}
+
+// understand finds the call's handler and canonical arguments. Its error is thrown in the script.
+func (g *gateway) understand(c *call) (err error) {
+	var allowed bool
+	if c.bound, allowed = g.bindings[c.Operation]; !allowed {
+		return &effects.Denied{Reason: c.Operation + " is not allowed in this run"}
+	}
+	if err := c.bound.types.CheckArguments(c.Args, c.bound.Params); err != nil {
+		return &effects.HostError{Code: codeInvalidArgument, Message: c.Operation + ": " + err.Error()}
+	}
 	defer func() {
-		if !returned {
-			// The value of a panic may hold secrets or Go's internals, so the script is not told it.
-			_ = recover()
-			answer = failed(&effects.HostError{Code: codePanic, Message: "the handler of " + c.Operation + " crashed"})
-		}
-		g.ledger.settle(begun, outcome)
-		if ctx.Err() == nil {
-			g.answer(c, answer)
+		if recover() != nil {
+			err = crashed(c)
 		}
 	}()
-	result, err := bound.handler.Handle(ctx, bound.Name, c.Args)
-	if outcome = outcomeOf(ctx, err); err != nil {
-		answer = failed(err)
-	} else {
-		answer = g.checkAnswer(c, bound, result)
+	canonical, err := effects.CanonicalArguments(c.bound.handler, c.bound.Name, c.Args)
+	if err == nil {
+		c.canonical = canonical
 	}
+	return err
+}
+
+func (g *gateway) decide(c *call, approved bool) {
+	decision := g.decider.Decide(effects.Attempt{
+		Operation: c.Operation, Args: c.canonical, ReadOnly: c.bound.readOnly, Approved: approved,
+	})
+	c.verdict, c.changesWorld = decision.Verdict, !decision.ReadOnly
+	if c.verdict == effects.Deny {
+		c.refusal = &effects.Denied{Reason: decision.Reason}
+	}
+}
+
+// serveCall answers even for a handler that exits its goroutine.
+func (g *gateway) serveCall(ctx context.Context, c *call) {
+	var answer reply
+	var err error
+	returned := false
+	defer func() {
+		defer g.ledger.leave(c.awaited)
+		if !returned {
+			answer, err = g.resolve(ctx, c, g.afterCrash(c))
+		}
+		g.vacate(c)
+		if err == nil {
+			err = g.answer(ctx, c, answer)
+		}
+		if err != nil && ctx.Err() == nil {
+			g.refuse(err)
+		}
+	}()
+	answer, err = g.replyTo(ctx, c)
 	returned = true
 }
 
-func outcomeOf(ctx context.Context, err error) Outcome {
-	var timeout interface{ Timeout() bool }
-	switch {
-	case err == nil:
-		return Completed
-	case ctx.Err() != nil, errors.Is(err, context.Canceled), errors.As(err, &timeout) && timeout.Timeout():
-		return Unknown
+// replyTo gives the call's answer. Its error ends the run.
+func (g *gateway) replyTo(ctx context.Context, c *call) (reply, error) {
+	if c.inDoubt() {
+		return g.resolve(ctx, c, reply{outcome: journal.Unknown})
 	}
-	return notDone
-}
-
-func (g *gateway) checkAnswer(c call, bound binding, result json.RawMessage) reply {
-	if len(result) == 0 {
-		result = json.RawMessage("null")
-	}
-	if int64(len(result)) > messageLimit(g.budget) {
-		return reply{result: result} // answer ends the run
-	}
-	if err := bound.types.CheckResult(result, bound.Result); err != nil {
-		message := fmt.Sprintf("the answer to %s does not have its declared type: %v", c.Operation, err)
-		return failed(&effects.HostError{Code: codeInvalidAnswer, Message: message})
-	}
-	return reply{result: result}
-}
-
-func failed(err error) reply {
-	failure := &wire.Failure{Code: codeError, Message: validText(err.Error())}
-	if _, denied := errors.AsType[*effects.Denied](err); denied {
-		failure.Denied = true
-	} else if known, ok := errors.AsType[*effects.HostError](err); ok {
-		failure.Code, failure.Retryable = validText(cmp.Or(known.Code, codeError)), known.Retryable
-	}
-	return reply{failure: failure}
-}
-
-func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
-
-func (g *gateway) answer(c call, answer reply) {
-	var frame []byte
-	switch size := len(answer.result); {
-	case answer.failure != nil:
-		if answer.failure.Denied {
-			g.ledger.noteDenial()
+	if c.verdict == effects.Ask {
+		if err := g.seekApproval(ctx, c); err != nil {
+			return reply{}, err
 		}
-		frame = wire.Append(nil, wire.KindFailure, c.id, *answer.failure)
-	case int64(size) > messageLimit(g.budget):
-		g.refuse(exhausted(wire.BudgetMessage, g.budget).at(c))
-		return
-	default:
-		frame = wire.Append(make([]byte, 0, wire.HeaderSize+size), wire.KindAnswer, c.id, wire.Raw(answer.result))
 	}
-	g.sending.Lock()
-	defer g.sending.Unlock()
-	// Only now is the call out of flight, so a guest that does not read cannot pile up answers.
-	g.inFlight.Add(-1)
-	_, _ = g.conn.Write(frame) // a guest that has gone is noticed by the reader
+	if c.refusal != nil {
+		return g.failed(c.refusal), nil
+	}
+	answer, err := g.perform(ctx, c)
+	if err != nil {
+		return answer, err
+	}
+	return g.resolve(ctx, c, answer)
 }

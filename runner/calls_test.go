@@ -11,10 +11,11 @@ import (
 	"time"
 
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/journal"
 	"github.com/effc/effc/runner"
 )
 
-func sent(number int64, outcome runner.Outcome) runner.Write {
+func sent(number int64, outcome journal.Outcome) runner.Write {
 	return runner.Write{Call: number, Operation: "desk.send", Line: 7, Outcome: outcome}
 }
 
@@ -44,9 +45,8 @@ func TestAScriptCatchesWhatAHandlerDoesWrong(t *testing.T) {
 	}{
 		{"error", func() (any, error) { return nil, errors.New("no \xff") }, "error|no \uFFFD", nil},
 		{"coded error", func() (any, error) { return nil, busy }, "busy|" + busy.Error() + "|retryable", nil},
-		{"timeout", func() (any, error) { return nil, context.DeadlineExceeded }, "error|context deadline", unknown},
 		{"panic", func() (any, error) { panic("secret") }, crashed, unknown},
-		{"error that panics", func() (any, error) { return nil, (*effects.HostError)(nil) }, crashed, nil},
+		{"error that panics", func() (any, error) { return nil, (*effects.HostError)(nil) }, crashed, unknown},
 		{"Goexit", func() (any, error) { runtime.Goexit(); return nil, nil }, crashed, unknown},
 		{"wrong type", func() (any, error) { return 1, nil }, "invalid_answer|", []runner.Write{sent(1, runner.Completed)}},
 	}

@@ -12,8 +12,11 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/guest/wire"
+	"github.com/effc/effc/journal"
 )
 
 // handlerGrace is how long a run that has ended waits for handlers to notice their cancelled context.
@@ -22,16 +25,30 @@ const handlerGrace = 100 * time.Millisecond
 // gateway is the host's end of one run. It treats the guest as hostile.
 type gateway struct {
 	program  *Program
+	request  Request
+	id       string
+	start    *wire.Start
 	bindings map[string]binding
-	budget   effects.Budget
-	output   io.Writer
-	trace    io.Writer
-	captured strings.Builder
+	decider  *effects.Decider
+	// budget is that of the guest's own process.
+	budget effects.Budget
+	scope  effects.Scope
+	clock  clock
+	// evidence is nil for a run that is not recorded, and past for one that is neither resumed nor replayed.
+	evidence *journal.Writer
+	past     *past
+
+	output, trace io.Writer
+	captured      strings.Builder
 
 	conn io.Writer
-	// sending keeps answers whole.
+	// sending keeps answers whole, and in the order in which they are recorded. It guards noted.
 	sending  sync.Mutex
+	noted    noted
 	inFlight atomic.Int64
+	// room bounds the bytes of the calls that have been read and have no answer yet; unsent counts those of answers.
+	room   *semaphore.Weighted
+	unsent atomic.Int64
 
 	// readerDone is closed when no more frames will be read, and refused when the gateway has ended the run.
 	readerDone, refused chan struct{}
@@ -46,20 +63,32 @@ type gateway struct {
 	ledger ledger
 }
 
-func newGateway(p *Program, request Request, bindings map[string]binding) *gateway {
+func newGateway(p *Program, request Request, id string) *gateway {
 	g := &gateway{
-		program: p, bindings: bindings, budget: request.Policy.Budget, output: request.Output, trace: request.Trace,
+		program: p, request: request, id: id, decider: request.Decider, budget: request.Policy.Own(),
 		readerDone: make(chan struct{}), refused: make(chan struct{}),
 	}
-	if g.output == nil {
-		g.output = &g.captured
+	if g.decider == nil {
+		g.decider = effects.NewDecider(request.Policy)
 	}
+	g.room = semaphore.NewWeighted(2 * (messageLimit(g.budget) + wire.MaxEnvelope))
+	g.ledger.onLull = g.lull
 	return g
 }
 
 // open starts to serve the guest's frames.
 func (g *gateway) open(ctx context.Context, conn io.ReadWriter) {
-	g.conn = conn
+	g.conn, g.output, g.trace = conn, &g.captured, io.Discard
+	if g.request.Output != nil {
+		g.output = &impatientWriter{ctx: ctx, to: g.request.Output}
+	}
+	if g.request.Trace != nil {
+		g.trace = &impatientWriter{ctx: ctx, to: g.request.Trace}
+	}
+	if g.past != nil {
+		g.sending.Lock()
+		go g.feed(ctx)
+	}
 	g.reading.Lock()
 	go g.serve(ctx, wire.NewReader(conn))
 }
@@ -90,6 +119,11 @@ func (g *gateway) read(ctx context.Context, frames *wire.Reader) error {
 		if err := g.bound(header); err != nil {
 			return err
 		}
+		if isCall(header) && !g.room.TryAcquire(header.Length) {
+			if err := g.room.Acquire(ctx, header.Length); err != nil {
+				return err
+			}
+		}
 		payload, err := frames.Payload(header)
 		if err != nil {
 			return err
@@ -99,6 +133,10 @@ func (g *gateway) read(ctx context.Context, frames *wire.Reader) error {
 		}
 	}
 	return nil
+}
+
+func isCall(header wire.Header) bool {
+	return header.Kind == wire.KindCall || header.Kind == wire.KindCallNow
 }
 
 // bound judges a frame by its header, before any room is made for it.
@@ -123,9 +161,7 @@ func (g *gateway) accept(ctx context.Context, header wire.Header, payload []byte
 	case wire.KindOutput:
 		return g.print(payload)
 	case wire.KindNote:
-		if g.trace != nil {
-			fmt.Fprintln(g.trace, printable(string(payload)))
-		}
+		fmt.Fprintln(g.trace, printable(string(payload)))
 		return nil
 	case wire.KindEnd:
 		end, err := wire.ParseEnd(payload)
@@ -144,19 +180,27 @@ func (g *gateway) print(text []byte) error {
 		return outsideManifest(effects.ConsoleWrite)
 	}
 	kept := text[:min(int64(len(text)), g.budget.Output-g.printed)]
+	shown, err := g.recordOutput(kept)
+	if err != nil {
+		return err
+	}
 	g.printed += int64(len(kept))
-	if _, err := g.output.Write(kept); err != nil {
+	if _, err := g.output.Write(shown); err != nil {
 		g.output = io.Discard
 		return internalf("cannot write the script's output: %w", err)
 	}
 	if len(kept) < len(text) {
 		return exhausted(wire.BudgetOutput, g.budget)
 	}
-	return nil
+	return g.stopAtEndOfPast()
 }
 
 // refuse ends the run. The first reason stands.
-func (g *gateway) refuse(reason *Error) {
+func (g *gateway) refuse(err error) {
+	reason, ours := errors.AsType[*Error](err)
+	if !ours {
+		reason = internalf("%w", err)
+	}
 	if g.ledger.refuse(reason) {
 		close(g.refused)
 	}
@@ -210,11 +254,14 @@ func (g *gateway) conclude(end *wire.End) ([]byte, error) {
 func (g *gateway) checkResult(result []byte) ([]byte, error) {
 	switch {
 	case len(result) == 0:
-		return nil, nil
+		result = nil
 	case int64(len(result)) > messageLimit(g.budget):
 		return nil, exhausted(wire.BudgetMessage, g.budget)
 	case !utf8.Valid(result) || !json.Valid(result):
 		return nil, violationf("its result is not JSON")
+	}
+	if err := g.request.Policy.CheckResult(result); err != nil {
+		return nil, &Error{Status: Denied, Message: err.Error()}
 	}
 	return result, nil
 }
@@ -223,9 +270,10 @@ func (g *gateway) result() *Result {
 	usage := Usage{
 		Fuel:       min(max(g.usage.Fuel, 0), g.budget.Fuel),
 		PeakMemory: min(max(g.usage.PeakMemory, 0), g.budget.Memory),
+		Wall:       g.clock.read(),
 		Calls:      g.ledger.calls(),
 	}
-	return &Result{Output: g.captured.String(), Usage: usage, Writes: g.ledger.madeWrites()}
+	return &Result{RunID: g.id, Output: g.captured.String(), Usage: usage, Writes: g.ledger.madeWrites()}
 }
 
 // violationf is the error for what no verified script can do.

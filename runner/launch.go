@@ -38,14 +38,19 @@ type guest struct {
 
 // launch starts a guest and sends it the start frame. The guest is killed when the context ends.
 func launch(ctx context.Context, p *Program, start []byte) (*guest, error) {
+	parent, err := newLaunchDirectory()
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(parent)
 	g := &guest{process: newProcess(ctx, p)}
 	if p.shape == artifact.Lean {
 		g.link = &leanLink{start: start}
 	} else {
 		g.link = &portableLink{start: start}
 	}
-	g.client = plugin.NewClient(g.clientConfig())
-	_, err := g.client.Start()
+	g.client = plugin.NewClient(g.clientConfig(parent))
+	_, err = g.client.Start()
 	if err == nil {
 		g.conn, err = g.link.connect(g.network, g.address, g.spool != nil)
 	} else if g.command != nil {
@@ -59,7 +64,7 @@ func launch(ctx context.Context, p *Program, start []byte) (*guest, error) {
 	return g, nil
 }
 
-func (g *guest) clientConfig() *plugin.ClientConfig {
+func (g *guest) clientConfig(parent string) *plugin.ClientConfig {
 	return &plugin.ClientConfig{
 		HandshakeConfig: plugin.HandshakeConfig{
 			ProtocolVersion: wire.Version, MagicCookieKey: wire.CookieKey, MagicCookieValue: wire.CookieValue,
@@ -71,7 +76,7 @@ func (g *guest) clientConfig() *plugin.ClientConfig {
 			return g.process, nil
 		},
 		SkipHostEnv:         true,
-		UnixSocketConfig:    &plugin.UnixSocketConfig{TempDir: socketParent()},
+		UnixSocketConfig:    &plugin.UnixSocketConfig{TempDir: parent},
 		Logger:              silence,
 		Stderr:              g.crash,
 		PluginLogBufferSize: maxCrashLine,

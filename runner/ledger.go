@@ -1,82 +1,147 @@
 package runner
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/effc/effc/journal"
 )
 
-// ledger records a run's calls, and why the gateway ended it. It is safe for concurrent use.
+// ledger keeps track of a run's calls, and of why the gateway ended it. It is safe for concurrent use.
 type ledger struct {
-	mutex sync.Mutex
-	made  int64
-	// writes holds the world-changing calls in the order that they started.
-	writes  []*Write
-	denied  bool
-	refused *Error
-	// running counts the handlers that have not returned, and holdsReader says that the reader runs one of them.
-	running     int
+	// onLull is told when the run starts and stops having only calls that wait for a person. It must not block.
+	onLull func(lull bool)
+
+	mutex    sync.Mutex
+	made     int64
+	writes   map[int64]Write
+	denied   bool
+	stateful bool
+	refused  *Error
+	// open counts the calls that are being served, and holdsReader says that the reader serves one of them.
+	open        int
 	holdsReader bool
-	// settled is made when the ledger closes, and closed when no handler is running.
+	// waiting holds the open calls that wait for a person.
+	waiting map[int64]*question
+	lull    bool
+	// changes counts the calls that have opened, closed, or begun or ceased to wait.
+	changes int64
+	// settled is made when the ledger closes, and closed when no call is open.
 	settled chan struct{}
 }
 
-// entry is a call whose handler has been started.
-type entry struct {
-	// write is nil if the call changes nothing.
-	write    *Write
-	onReader bool
-}
-
-func (l *ledger) calls() int64 {
+func (l *ledger) with(work func()) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return l.made
+	work()
 }
 
-func (l *ledger) count() {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	l.made++
+func (l *ledger) calls() (made int64) {
+	l.with(func() { made = l.made })
+	return made
 }
 
-// begin comes before a handler, so that no write goes unlisted. It reports false if the run is over.
-func (l *ledger) begin(c call, changesWorld bool) (entry, bool) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if l.settled != nil || l.refused != nil {
-		return entry{}, false
-	}
-	begun := entry{onReader: c.awaited}
-	if changesWorld {
-		begun.write = &Write{Call: c.id, Operation: c.Operation, Line: c.Line, Outcome: Unknown}
-		l.writes = append(l.writes, begun.write)
-	}
-	l.running++
-	l.holdsReader = c.awaited
-	return begun, true
-}
+func (l *ledger) count()                   { l.with(func() { l.made++ }) }
+func (l *ledger) noteDenial()              { l.with(func() { l.denied = true }) }
+func (l *ledger) anyDenied() (denied bool) { l.with(func() { denied = l.denied }); return denied }
+func (l *ledger) refusal() (reason *Error) { l.with(func() { reason = l.refused }); return reason }
+func (l *ledger) over() bool               { return l.settled != nil || l.refused != nil }
 
-func (l *ledger) settle(begun entry, outcome Outcome) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if begun.write != nil {
-		begun.write.Outcome = outcome
-	}
-	if begun.onReader {
-		l.holdsReader = false
-	}
-	if l.running--; l.running == 0 && l.settled != nil {
-		close(l.settled)
+func (l *ledger) changed() {
+	l.changes++
+	if lull := l.open > 0 && l.open == len(l.waiting); lull || l.lull {
+		l.lull = lull
+		l.onLull(lull)
 	}
 }
 
-// close lets no more handlers start, and gives those that are running some time to return. It reports whether the
-// reader is still inside one.
+// enter opens a call, unless the run is over.
+func (l *ledger) enter(onReader bool) (entered bool) {
+	l.with(func() {
+		if entered = !l.over(); entered {
+			l.open++
+			l.holdsReader = l.holdsReader || onReader
+			l.changed()
+		}
+	})
+	return entered
+}
+
+func (l *ledger) leave(onReader bool) {
+	l.with(func() {
+		l.holdsReader = l.holdsReader && !onReader
+		if l.open--; l.open == 0 && l.settled != nil {
+			close(l.settled)
+		}
+		l.changed()
+	})
+}
+
+// begin comes right before a handler, so that no write goes unlisted. It reports false if the run is over.
+func (l *ledger) begin(c *call) (begun bool) {
+	l.with(func() {
+		if begun = !l.over(); begun {
+			l.stateful = l.stateful || c.bound.stateful
+			l.list(c, journal.Unknown)
+		}
+	})
+	return begun
+}
+
+func (l *ledger) settle(c *call, outcome journal.Outcome) { l.with(func() { l.list(c, outcome) }) }
+
+func (l *ledger) list(c *call, outcome journal.Outcome) {
+	switch {
+	case !c.changesWorld:
+	case outcome == journal.Failed:
+		delete(l.writes, c.id)
+	default:
+		l.keep(Write{Call: c.id, Operation: c.Operation, Line: c.Line, Outcome: outcome})
+	}
+}
+
+func (l *ledger) keep(write Write) {
+	if l.writes == nil {
+		l.writes = map[int64]Write{}
+	}
+	l.writes[write.Call] = write
+}
+
+// wait marks an open call as waiting. The mark stays if the run ends meanwhile, for its result to show.
+func (l *ledger) wait(q *question) (done func()) {
+	l.with(func() {
+		if l.waiting == nil {
+			l.waiting = map[int64]*question{}
+		}
+		l.waiting[q.call] = q
+		l.changed()
+	})
+	return func() {
+		l.with(func() {
+			if !l.over() {
+				delete(l.waiting, q.call)
+				l.changed()
+			}
+		})
+	}
+}
+
+func (l *ledger) questions() (questions []*question) {
+	l.with(func() { questions = slices.Collect(maps.Values(l.waiting)) })
+	slices.SortFunc(questions, func(a, b *question) int { return cmp.Compare(a.call, b.call) })
+	return questions
+}
+
+// close lets no more calls open, and gives those that are open some time to close. It reports whether the reader is
+// still inside one.
 func (l *ledger) close(grace time.Duration) (readerStuck bool) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.settled = make(chan struct{})
-	if l.running > 0 {
+	if l.open > 0 {
 		l.mutex.Unlock()
 		select {
 		case <-l.settled:
@@ -87,43 +152,20 @@ func (l *ledger) close(grace time.Duration) (readerStuck bool) {
 	return l.holdsReader
 }
 
-func (l *ledger) noteDenial() {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	l.denied = true
-}
-
-func (l *ledger) anyDenied() bool {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	return l.denied
-}
-
 // refuse reports whether the reason is the first.
-func (l *ledger) refuse(reason *Error) bool {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if l.refused != nil {
-		return false
-	}
-	l.refused = reason
-	return true
-}
-
-func (l *ledger) refusal() *Error {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	return l.refused
-}
-
-// madeWrites copies the writes that completed or may have.
-func (l *ledger) madeWrites() (writes []Write) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	for _, write := range l.writes {
-		if write.Outcome != notDone {
-			writes = append(writes, *write)
+func (l *ledger) refuse(reason *Error) (first bool) {
+	l.with(func() {
+		if first = l.refused == nil; first {
+			l.refused = reason
 		}
-	}
+	})
+	return first
+}
+
+// madeWrites copies the writes that completed or may have, in the order of their calls.
+func (l *ledger) madeWrites() (writes []Write) {
+	l.with(func() {
+		writes = slices.SortedFunc(maps.Values(l.writes), func(a, b Write) int { return cmp.Compare(a.Call, b.Call) })
+	})
 	return writes
 }

@@ -16,11 +16,7 @@ type leanLink struct {
 	spinner wire.Spinner
 }
 
-func (l *leanLink) prepare(_ []string, directory string) (environment []string, channel []*os.File, err error) {
-	// The directory is not needed. It goes at once, so that a host that is killed leaves nothing.
-	if err := os.Remove(directory); err != nil {
-		return nil, nil, err
-	}
+func (l *leanLink) prepare(_ []string, _ string) (environment []string, channel []*os.File, err error) {
 	channel = make([]*os.File, 2)
 	if channel[0], l.toGuest, err = blockingPipe(); err == nil {
 		l.fromGuest, channel[1], err = blockingPipe()

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -37,11 +38,11 @@ func (l *portableLink) connect(network, address string, spooled bool) (io.ReadWr
 	if l.socket, err = net.Dial(network, address); err != nil {
 		return nil, err
 	}
-	// Nobody else may connect, and a host that is killed from now on leaves nothing.
+	// Nobody else may connect.
 	if err := os.RemoveAll(l.directory); err != nil {
 		return nil, err
 	}
-	client, err := plugin.NewRPCClient(quietConn{l.socket}, plugins)
+	client, err := plugin.NewRPCClient(quietConn{l.socket, &muxGuard{source: bufio.NewReader(l.socket)}}, plugins)
 	if err != nil {
 		return nil, err
 	}
@@ -60,22 +61,16 @@ func (l *portableLink) connect(network, address string, spooled bool) (io.ReadWr
 func (l *portableLink) close() {
 	if l.socket != nil {
 		_ = l.socket.Close()
-	} else {
-		_ = os.RemoveAll(l.directory)
 	}
 }
 
-// quietConn shows the guest's death as the end of its data. On any other error, go-plugin's multiplexer would log
-// to the host's standard error, and drop what it has not read yet.
-type quietConn struct{ net.Conn }
-
-func (c quietConn) Read(data []byte) (int, error) {
-	n, err := c.Conn.Read(data)
-	if err != nil {
-		err = io.EOF
-	}
-	return n, err
+// quietConn shows the guest's death only as the end of its data.
+type quietConn struct {
+	net.Conn
+	guard *muxGuard
 }
+
+func (c quietConn) Read(data []byte) (int, error) { return c.guard.Read(data) }
 
 func (c quietConn) Write(data []byte) (int, error) {
 	_, _ = c.Conn.Write(data)

@@ -3,6 +3,8 @@
 // Each run starts a new guest through go-plugin's client. One goroutine, the gateway, reads the guest's frames and
 // trusts none of them. The goroutine that called Run only waits: for the gateway, the wall budget or the context.
 // Whichever comes first, it then kills and reaps the guest, and collects what the gateway has recorded.
+//
+// A run is resumed, or replayed, by starting a new guest and giving it the answers in its journal, in their order.
 package runner
 
 import (
@@ -14,10 +16,12 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/guest/wire"
 	"github.com/effc/effc/internal/artifact"
+	"github.com/effc/effc/journal"
 )
 
 // ErrClosed is the error for running a Program after Close.
@@ -34,6 +38,8 @@ type Program struct {
 	entryTypes *effects.Schema
 	// sources maps the base names of the script's files to their names.
 	sources map[string]string
+	built   *artifact.Artifact
+	digest  func() (string, error)
 }
 
 // operation is a host operation as the script was built against it.
@@ -48,6 +54,7 @@ func Load(built *artifact.Artifact) (*Program, error) {
 		return nil, &Error{Status: Unverified, Message: err.Error()}
 	}
 	p := &Program{manifest: built.Manifest, shape: built.Shape, entryTypes: effects.NewSchema(built.Manifest.Types)}
+	p.built, p.digest = built, sync.OnceValues(built.Digest)
 	p.indexOperations()
 	p.sources = map[string]string{}
 	for _, source := range built.Sources {
@@ -80,6 +87,12 @@ func (p *Program) indexOperations() {
 // Close frees the binary. Runs that have started go on.
 func (p *Program) Close() error { return p.executable.close() }
 
+// Digest names the artifact in contracts and in evidence.
+func (p *Program) Digest() (string, error) {
+	digest, err := p.digest()
+	return "sha256:" + digest, err
+}
+
 // Request is what one run needs.
 type Request struct {
 	// Entry names the entry point. The default is the manifest's first.
@@ -88,11 +101,24 @@ type Request struct {
 	Input    json.RawMessage
 	Handlers []effects.Handler
 	Policy   effects.Policy
-	// Output receives the script's output as it is written. If it is nil, Result.Output holds it all.
-	// Like Trace, it is not used after Run returns, so Run waits for a write that blocks.
+	// Decider keeps the accounts of a child run, and Parent is the key of the call that started it.
+	Decider *effects.Decider
+	Parent  string
+	// Output receives the script's output as it is written. If it is nil, Result.Output holds it all. No write to
+	// it or to Trace starts after Run returns, but one that blocks is left behind.
 	Output io.Writer
 	// Trace receives the lines of a script that was compiled with tracing. It may be nil.
 	Trace io.Writer
+
+	// Journal records the run, unless it is nil. By says who authorised the run, and Grant and Note are kept for
+	// whoever resumes it.
+	Journal     *journal.Journal
+	By          string
+	Grant, Note json.RawMessage
+	// Ask approves calls while the run goes on. If it is nil, a call that needs approval suspends the run.
+	Ask func(context.Context, journal.Pending) (bool, error)
+	// Announce, which may be nil, is told of each call that a run waits for live, since it cannot be suspended.
+	Announce func(journal.Pending)
 }
 
 // Run runs the script once, in a new process, which is gone when Run returns.
@@ -100,22 +126,32 @@ type Request struct {
 // The error is an *InputError or an *Error, which wraps the error of a context that ended. The result is nil if the
 // request was refused before a process started; otherwise it tells what happened before the error.
 func (p *Program) Run(ctx context.Context, request Request) (*Result, error) {
-	start, err := p.startFrame(request)
+	g, err := p.prepare(ctx, request, journal.NewRunID())
 	if err != nil {
 		return nil, err
 	}
-	bindings, err := p.bind(request)
-	if err != nil {
+	if err := g.begin(ctx); err != nil {
+		return nil, err
+	}
+	return supervise(ctx, g)
+}
+
+func (p *Program) prepare(ctx context.Context, request Request, id string) (*gateway, error) {
+	g := newGateway(p, request, id)
+	var err error
+	if g.start, err = p.startOf(request, g.budget); err != nil {
+		return nil, err
+	}
+	if g.bindings, err = p.bind(request); err != nil {
 		return nil, err
 	}
 	if ctx.Err() != nil {
 		return nil, stopped(ctx)
 	}
-	return supervise(ctx, p, newGateway(p, request, bindings), start)
+	return g, nil
 }
 
-func (p *Program) startFrame(request Request) ([]byte, error) {
-	budget := request.Policy.Budget
+func (p *Program) startOf(request Request, budget effects.Budget) (*wire.Start, error) {
 	if err := budget.Validate(); err != nil {
 		return nil, &InputError{err}
 	}
@@ -133,10 +169,10 @@ func (p *Program) startFrame(request Request) ([]byte, error) {
 	if err := p.entryTypes.CheckInput(input, entry.Params); err != nil {
 		return nil, badInput(err)
 	}
-	return wire.Append(nil, wire.KindStart, 0, wire.Start{
+	return &wire.Start{
 		Fuel: budget.Fuel, Memory: budget.Memory, Stack: stackLimit(budget), Output: budget.Output,
 		Message: messageLimit(budget), Entry: entry.Name, Input: input,
-	}), nil
+	}, nil
 }
 
 func (p *Program) entry(name string) (effects.Entry, error) {
@@ -154,8 +190,8 @@ func (p *Program) entry(name string) (effects.Entry, error) {
 type binding struct {
 	*operation
 	handler effects.Handler
-	// changesWorld is the word of today's handler, not of the one that the script was built against.
-	changesWorld bool
+	// These are the word of today's handler, not of the one that the script was built against.
+	readOnly, idempotent, stateful bool
 }
 
 // bind finds the handler of each operation that is in the manifest and allowed. A later handler of an effect hides
@@ -182,7 +218,7 @@ func (p *Program) bind(request Request) (map[string]binding, error) {
 		for _, op := range needed.Operations {
 			name := effects.Qualify(built.Name, op.Name)
 			today, _ := offered.Operation(op.Name)
-			bindings[name] = binding{p.operations[name], handler, !today.ReadOnly}
+			bindings[name] = binding{p.operations[name], handler, today.ReadOnly, today.Idempotent, offered.Stateful}
 		}
 	}
 	return bindings, nil

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/effc/effc/effects"
+	"github.com/effc/effc/journal"
 )
 
 // Status is the way that a run ended.
@@ -21,19 +24,26 @@ const (
 	Unverified Status = "unverified" // the artifact does not suit this host; nothing ran
 	Denied     Status = "denied"     // an uncaught Denied, or a call outside the manifest
 	Exhausted  Status = "exhausted"  // a spent budget
+	Waiting    Status = "waiting"    // suspended until someone approves a call, or settles a write
 	Cancelled  Status = "cancelled"  // the context ended
 	Internal   Status = "internal"   // not the script's fault
+	invalid    Status = "invalid"    // an *InputError, as the journal has it
 )
 
 // Result is what a run did, however it ended.
 type Result struct {
+	// RunID names the run in the journal. It is empty if nothing ran.
+	RunID  string
 	Status Status
 	// Value is the JSON of the script's result. It is nil for Unit, and unless the status is OK.
 	Value json.RawMessage
 	// Output is empty if the request had a writer for it.
 	Output string
 	Usage  Usage
+	// Writes includes those made before the run was resumed.
 	Writes []Write
+	// Pending holds the calls that a run with the status Waiting waits for.
+	Pending []journal.Pending
 }
 
 // Usage is what a run spent. If the guest was killed, its fuel and memory are as it last noted them.
@@ -53,24 +63,12 @@ func (u Usage) MarshalJSON() ([]byte, error) {
 }
 
 // Write is a call that changed the world, or may have.
-type Write struct {
-	// Call counts the run's calls from 1.
-	Call      int64   `json:"call"`
-	Operation string  `json:"operation"`
-	Line      int64   `json:"line"`
-	Outcome   Outcome `json:"outcome"`
-}
+type Write = journal.Write
 
-// Outcome is what is known of a Write.
-type Outcome string
-
-// The outcomes of a write.
+// The outcomes of a Write.
 const (
-	Completed Outcome = "completed"
-	// Unknown is the outcome of a handler that panicked, timed out, or had not returned when the run ended.
-	Unknown Outcome = "unknown"
-	// notDone is the outcome of a handler that reported its own failure. Such calls are not listed.
-	notDone Outcome = ""
+	Completed = journal.Completed
+	Unknown   = journal.Unknown
 )
 
 // Place is a line of a script's stack trace.
@@ -131,6 +129,9 @@ func badInput(cause error) error { return &InputError{fmt.Errorf("bad input: %w"
 
 func stopped(ctx context.Context) *Error {
 	cause := context.Cause(ctx)
+	if lapsed, ok := errors.AsType[*effects.Denied](cause); ok {
+		return &Error{Status: Denied, Message: "the run was stopped: " + lapsed.Reason, cause: cause}
+	}
 	return &Error{Status: Cancelled, Message: "the run was stopped: " + cause.Error(), cause: errors.Join(ctx.Err(), cause)}
 }
 

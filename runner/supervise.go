@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/effc/effc/guest/wire"
 )
@@ -12,36 +11,47 @@ import (
 var errWall = errors.New("the wall budget is exhausted")
 
 // supervise takes a run from the launch of its guest to its result.
-func supervise(ctx context.Context, p *Program, g *gateway, start []byte) (*Result, error) {
-	began := time.Now()
-	ctx, cancel := context.WithTimeoutCause(ctx, g.budget.Wall, errWall)
-	defer cancel()
+func supervise(ctx context.Context, g *gateway) (*Result, error) {
+	ctx, detach := g.decider.Attach(ctx)
+	defer detach()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	g.clock.start(g.budget.Wall, func() { cancel(errWall) })
 
 	var value []byte
-	guest, err := launch(ctx, p, start)
+	guest, err := launch(ctx, g.program, wire.Append(nil, wire.KindStart, 0, *g.start))
 	switch {
 	case errors.Is(err, ErrClosed):
-		return nil, &InputError{err}
+		err = &InputError{err}
 	case err != nil && ctx.Err() != nil:
 		err = interruption(ctx, g)
 	case err != nil:
 		err = internalf("cannot start the script's process: %w", err)
 	default:
-		value, err = attend(ctx, cancel, guest, g)
+		value, err = attend(ctx, func() { cancel(nil) }, guest, g)
+	}
+	g.clock.stop()
+	if closing := g.scope.Close(); closing != nil && err == nil {
+		value, err = nil, internalf("cannot close what the run held: %w", g.request.Policy.Secrets.Error(closing))
 	}
 
 	result := g.result()
-	result.Usage.Wall = time.Since(began)
-	var ending *Error
-	switch {
-	case err == nil:
-		result.Status, result.Value = OK, value
-	case errors.As(err, &ending):
-		result.Status = ending.Status
-	default:
-		result = nil
+	result.Value = value
+	err = g.finish(result, err)
+	if _, refused := errors.AsType[*InputError](err); refused {
+		return nil, err
 	}
 	return result, err
+}
+
+func statusOf(err error) Status {
+	if ending, ok := errors.AsType[*Error](err); ok {
+		return ending.Status
+	}
+	if err != nil {
+		return invalid
+	}
+	return OK
 }
 
 // attend waits for the guest's run to end in any way, and leaves nothing of it behind.

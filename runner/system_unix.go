@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// maxSocketParent leaves room for go-plugin's two random names in the 104 bytes of a socket's path.
-const maxSocketParent = 60
+// maxSocketParent leaves room for three random names in the 104 bytes of a socket's path.
+const maxSocketParent = 40
 
 // socketParent is where go-plugin makes a guest's private directory. On a disk that takes a tenth of a start.
 func socketParent() string {

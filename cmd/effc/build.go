@@ -17,6 +17,7 @@ const goFile, manifestFile = "script.go", "manifest.json"
 
 type buildFlags struct {
 	hostFlags
+	hash            bool
 	artifact, goDir string
 	portable        bool
 }
@@ -32,7 +33,8 @@ func buildCommand() *cobra.Command {
 	flags.addContract(command)
 	command.Flags().StringVarP(&flags.artifact, "out", "o", "", "the `ARTIFACT` to write")
 	command.Flags().StringVar(&flags.goDir, "emit-go", "", "write "+goFile+" and "+manifestFile+" into `DIR`")
-	command.Flags().BoolVar(&flags.portable, "portable", false, "link go-plugin's gRPC server, for any go-plugin host")
+	command.Flags().BoolVar(&flags.portable, "portable", false, "link go-plugin's net/rpc server, for any go-plugin host")
+	command.Flags().BoolVar(&flags.hash, "hash", false, "print the hash by which a contract's artifacts can pin the script")
 	return command
 }
 
@@ -55,13 +57,16 @@ func (f *buildFlags) build(ctx context.Context, paths []string) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(f.writeGo(program), f.writeArtifact(program))
+		if err := errors.Join(f.writeGo(program), f.writeArtifact(program)); err != nil || !f.hash {
+			return err
+		}
+		return printText(program.Hash() + "\n")
 	})
 }
 
 func (f *buildFlags) checkTargets(inputs []string) error {
-	if f.artifact == "" && f.goDir == "" {
-		return usagef("build needs -o ARTIFACT, --emit-go DIR, or both")
+	if f.artifact == "" && f.goDir == "" && !f.hash {
+		return usagef("build needs -o ARTIFACT, --emit-go DIR or --hash")
 	}
 	if f.contract != nil {
 		inputs = append([]string{*f.contract}, inputs...)

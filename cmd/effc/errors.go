@@ -18,6 +18,7 @@ var exitCodes = map[effc.Status]int{
 	effc.StatusUnverified: 4,
 	effc.StatusDenied:     5,
 	effc.StatusExhausted:  6,
+	effc.StatusWaiting:    7,
 	effc.StatusInternal:   70,
 	effc.StatusCancelled:  130,
 }

@@ -8,14 +8,21 @@ import (
 
 	"github.com/effc/effc"
 	"github.com/effc/effc/contract"
+	"github.com/effc/effc/handlers/clock"
 	"github.com/effc/effc/handlers/fake"
 	"github.com/effc/effc/handlers/fs"
+	"github.com/effc/effc/handlers/http"
+	"github.com/effc/effc/handlers/kv"
+	"github.com/effc/effc/handlers/random"
+	"github.com/effc/effc/internal/userdir"
 )
 
 // hostFlags gathers the options that a command's flags give to its host.
 type hostFlags struct {
 	contract *string
-	limits   []effc.HostOption
+	// amounts holds the budget flags as they were given, by name.
+	amounts map[string]string
+	limits  []effc.HostOption
 }
 
 func (f *hostFlags) addContract(command *cobra.Command) {
@@ -36,13 +43,21 @@ func (f *hostFlags) addBudget(command *cobra.Command) {
 		{"output", "the `SIZE` of what is printed"},
 		{"calls", "the most calls of the host, `N`"},
 		{"message", "the `SIZE` of the input, the result, and each call and answer"},
+		{"children", "the most scripts to spawn, `N`"},
+		{"tokens", "the most that language models read and write, `N`"},
+		{"storage", "the `SIZE` of the run's evidence"},
 	} {
-		command.Flags().Func(flag.name, "budget: "+flag.usage, func(amount string) error {
-			limit, err := contract.ParseLimit(flag.name, amount)
-			f.limits = append(f.limits, effc.WithBudget(limit))
-			return err
-		})
+		command.Flags().Func(flag.name, "budget: "+flag.usage, func(amount string) error { return f.limit(flag.name, amount) })
 	}
+}
+
+func (f *hostFlags) limit(name, amount string) error {
+	limit, err := contract.ParseLimit(name, amount)
+	if f.amounts == nil {
+		f.amounts = map[string]string{}
+	}
+	f.amounts[name], f.limits = amount, append(f.limits, effc.WithBudget(limit))
+	return err
 }
 
 // withHost lends a host to work.
@@ -50,6 +65,10 @@ func (f *hostFlags) withHost(work func(*effc.Host) error) error {
 	options := append([]effc.HostOption{
 		effc.WithProgress(os.Stderr),
 		effc.WithProvider("fs", fs.Provide),
+		effc.WithProvider("http", http.Provide),
+		effc.WithProvider("clock", clock.Provide),
+		effc.WithProvider("random", random.Provide),
+		effc.WithProvider("kv", kv.Provider(userdir.State)),
 		effc.WithProvider("fake", fake.Provider(effc.ParseSignatures)),
 	}, f.limits...)
 	if f.contract != nil {

@@ -37,7 +37,8 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(checkCommand(), buildCommand(), verifyCommand(), runCommand(), describeCommand())
-	root.AddCommand(formatCommand(), doctorCommand())
+	root.AddCommand(runsCommand(), approveCommand(), denyCommand(), settleCommand(), resumeCommand())
+	root.AddCommand(leaseCommand(), schemaCommand(), formatCommand(), doctorCommand())
 	return root
 }
 

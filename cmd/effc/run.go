@@ -1,10 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/effc/effc"
 	"github.com/effc/effc/internal/artifact"
+	"github.com/effc/effc/journal"
 )
 
 // maxInput is far above the default `message` budget, which is what refuses a large input.
@@ -23,6 +25,7 @@ type runFlags struct {
 	hostFlags
 	input, entry string
 	json, trace  bool
+	unrecorded   bool
 }
 
 func runCommand() *cobra.Command {
@@ -35,20 +38,33 @@ func runCommand() *cobra.Command {
 	}
 	flags.addContract(command)
 	flags.addBudget(command)
+	flags.addGrant(command)
 	command.Flags().StringVar(&flags.input, "input", "", "the entry's arguments: a `JSON` object, @FILE, or @- for the standard input")
 	command.Flags().StringVar(&flags.entry, "entry", "", "the `NAME` of an export fun to run instead of main")
 	command.Flags().BoolVar(&flags.json, "json", false, "print one JSON object, with the output and any error in it")
 	command.Flags().BoolVar(&flags.trace, "trace", false, "print each operation, its handler and each resumption to stderr")
+	command.Flags().BoolVar(&flags.unrecorded, "no-journal", false, "keep no evidence, so that the run cannot be replayed or resumed")
 	return command
 }
 
 func (f *runFlags) run(ctx context.Context, paths []string) error {
-	if f.json {
-		result, err := f.execute(ctx, paths, nil)
+	return present(f.json, func(output io.Writer) (*effc.Result, error) { return f.execute(ctx, paths, output) })
+}
+
+// present shows a run as one JSON object, or else its output as it comes and then its result.
+func present(asJSON bool, execute func(output io.Writer) (*effc.Result, error)) error {
+	if asJSON {
+		result, err := execute(nil)
 		return printJSON(newRunRecord(result, err), err)
 	}
 	output := &lineTracker{Writer: os.Stdout}
-	result, err := f.execute(ctx, paths, output)
+	result, err := execute(output)
+	if statusOf(err) == effc.StatusWaiting {
+		return fmt.Errorf("%w\n%s", err, describeWaiting(result))
+	}
+	if err != nil && len(result.Writes) > 0 {
+		return fmt.Errorf("%w\n%s", err, describeWrites(result.Writes))
+	}
 	if err != nil || result.Value == nil {
 		return err
 	}
@@ -66,14 +82,22 @@ func (f *runFlags) execute(ctx context.Context, paths []string, output io.Writer
 	if err != nil {
 		return result, err
 	}
-	err = f.withHost(func(host *effc.Host) error {
+	note, err := f.note()
+	if err != nil {
+		return result, err
+	}
+	withHost := f.withJournal
+	if f.attend(); f.unrecorded {
+		withHost = f.withHost
+	}
+	err = withHost(func(host *effc.Host) error {
 		ctx, stop := interruptible(ctx)
 		defer stop()
 		program, err := f.load(ctx, host, sources)
 		if err != nil {
 			return err
 		}
-		result, err = program.Run(ctx, input, effc.WithEntry(f.entry), effc.WithOutput(output), effc.WithTrace(os.Stderr))
+		result, err = program.Run(ctx, input, effc.WithEntry(f.entry), effc.WithOutput(output), effc.WithTrace(os.Stderr), effc.WithNote(note))
 		return err
 	})
 	return result, err
@@ -139,16 +163,16 @@ type runRecord struct {
 	Error       *string          `json:"error"`
 	Budget      string           `json:"budget,omitempty"`
 	Diagnostics effc.Diagnostics `json:"diagnostics,omitempty"`
+	Addition    *effc.Addition   `json:"addition,omitempty"`
 	Usage       effc.Usage       `json:"usage"`
 	Writes      []effc.Write     `json:"writes"`
-	// Pending is always empty, since no rule makes a run wait.
-	Pending [0]struct{} `json:"pending"`
+	Pending     []effc.Pending   `json:"pending"`
 }
 
 func newRunRecord(result *effc.Result, err error) runRecord {
 	record := runRecord{
-		RunID: strings.ToLower(rand.Text()), Status: statusOf(err), Result: result.Value, Output: result.Output,
-		Usage: result.Usage, Writes: append([]effc.Write{}, result.Writes...),
+		RunID: cmp.Or(result.RunID, journal.NewRunID()), Status: statusOf(err), Result: result.Value, Output: result.Output,
+		Usage: result.Usage, Writes: append([]effc.Write{}, result.Writes...), Pending: append([]effc.Pending{}, result.Pending...),
 	}
 	if err != nil {
 		record.Error = new(err.Error())
@@ -158,6 +182,7 @@ func newRunRecord(result *effc.Result, err error) runRecord {
 	}
 	if record.Status == effc.StatusRejected {
 		record.Diagnostics, _ = errors.AsType[effc.Diagnostics](err)
+		record.Addition = effc.AdditionOf(err)
 	}
 	return record
 }

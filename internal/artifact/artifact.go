@@ -20,7 +20,7 @@ type Shape string
 const (
 	// Lean speaks binary frames over an inherited channel, and holds no network code.
 	Lean Shape = "lean"
-	// Portable is served by go-plugin over gRPC.
+	// Portable is served by go-plugin over net/rpc.
 	Portable Shape = "portable"
 )
 

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/effc/effc/guest/wire"
+	"github.com/effc/effc/journal"
+)
+
+// shownValue is how much of a value is shown without --full.
+const shownValue = 200
+
+type showFlags struct{ json, full, factsOnly bool }
+
+func showRunCommand() *cobra.Command {
+	var flags showFlags
+	command := &cobra.Command{
+		Use:   "show ID",
+		Short: "Verify a run, and show who authorised it and each of its events",
+		Args:  needsOne("the id of a run"),
+		RunE:  onJournal(flags.show),
+	}
+	command.Flags().BoolVar(&flags.json, "json", false, "print one JSON object")
+	command.Flags().BoolVar(&flags.full, "full", false, "do not shorten long values")
+	command.Flags().BoolVar(&flags.factsOnly, "no-values", false, "leave out the values of events")
+	return command
+}
+
+func (f *showFlags) show(ctx context.Context, j *journal.Journal, ids []string) error {
+	run, err := j.Read(ctx, ids[0])
+	if err != nil {
+		return err
+	}
+	if f.json {
+		return printJSON(struct {
+			journal.Summary
+			Erased bool           `json:"erased"`
+			Events []journal.Line `json:"events"`
+		}{run.Summary(), run.Erased, run.Lines(!f.factsOnly)}, nil)
+	}
+	return printTable(func(w io.Writer) {
+		writeHeading(w, run)
+		for i := range run.Events {
+			event := &run.Events[i]
+			fmt.Fprintf(w, "+%s\t%s\t%s\n", event.At.Time().Sub(run.Start().At.Time()).Round(time.Millisecond), event.Kind, f.describe(event))
+		}
+		for _, pending := range run.Pending() {
+			fmt.Fprintf(w, "\npending:\n%s", describePending(pending))
+		}
+	})
+}
+
+func writeHeading(w io.Writer, run *journal.Run) {
+	summary := run.Summary()
+	if run.Erased {
+		summary.Status += "; the values have been erased"
+	}
+	for _, row := range [][2]string{
+		{"run", summary.ID}, {"status", summary.Status}, {"script", summary.Script}, {"by", summary.By},
+		{"started", summary.Started.Format(time.RFC3339)}, {"parent", summary.Parent}, {"artifact", summary.Artifact},
+		{"contract", summary.Contract}, {"confinement", strings.Join(run.Start().Confinement, "; ")}, {"head", summary.Head},
+	} {
+		if row[1] != "" {
+			fmt.Fprintf(w, "%s:\t%s\n", row[0], visible(row[1]))
+		}
+	}
+	fmt.Fprintln(w)
+}
+
+func (f *showFlags) describe(event *journal.Event) string {
+	words := []string{
+		labelled("#", event.Call), event.Operation, labelled("line ", event.Line),
+		cmp.Or(string(event.Decision), string(event.Outcome), event.Status), event.Exhausted, labelled("by ", event.By), f.value(event),
+	}
+	return visible(strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " "))
+}
+
+// labelled gives nothing for a zero value.
+func labelled[T comparable](label string, value T) string {
+	if value == *new(T) {
+		return ""
+	}
+	return label + fmt.Sprint(value)
+}
+
+func (f *showFlags) value(event *journal.Event) string {
+	text := string(event.Value)
+	switch {
+	case f.factsOnly || text == "" || text == "{}" && event.Kind == journal.Ended:
+		return ""
+	case event.Kind == journal.Printed:
+		text = strconv.Quote(text)
+	}
+	if !f.full && len(text) > shownValue {
+		return fmt.Sprintf("%s… (%d bytes)", wire.Clip(text, shownValue), event.Size)
+	}
+	return text
+}

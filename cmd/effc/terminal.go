@@ -1,0 +1,99 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf16"
+
+	"golang.org/x/term"
+
+	"github.com/effc/effc"
+	"github.com/effc/effc/journal"
+)
+
+// attend has the host ask for approvals at the terminal, if there is one, and say when a run waits live.
+func (f *hostFlags) attend() {
+	f.limits = append(f.limits, effc.OnWait(func(pending effc.Pending) {
+		fmt.Fprintf(os.Stderr, "effc: waiting in this process, since the run holds state:\n%s", describePending(pending))
+	}))
+	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
+		f.limits = append(f.limits, effc.OnAsk((&prompter{in: bufio.NewReader(os.Stdin), out: os.Stderr}).ask))
+	}
+}
+
+// prompter asks one question at a time.
+type prompter struct {
+	mutex sync.Mutex
+	in    *bufio.Reader
+	out   io.Writer
+}
+
+// ask takes its line even if the question has been answered elsewhere meanwhile, so that a yes never goes to a
+// question other than the one that was shown.
+func (p *prompter) ask(ctx context.Context, pending effc.Pending) (bool, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if ctx.Err() != nil {
+		return false, ctx.Err()
+	}
+	fmt.Fprintf(p.out, "\neffc: the script asks for %s\nAllow this one call? [y/N] ", describeCall(pending))
+	line, err := p.in.ReadString('\n')
+	answer := strings.ToLower(strings.TrimSpace(line))
+	return answer == "y" || answer == "yes", err
+}
+
+func describeCall(pending effc.Pending) string {
+	return visible(fmt.Sprintf("%s %s (line %d)", pending.Operation, pending.Args, pending.Line))
+}
+
+func describePending(pending effc.Pending) string {
+	commands := "effc approve %[1]s   or   effc deny %[1]s"
+	if pending.Needs == journal.Settlement {
+		commands = "effc settle %[1]s --done [--result JSON] | --failed | --retry"
+	}
+	return "  " + describeCall(pending) + "\n    " + fmt.Sprintf(commands, pending.ID) + "\n"
+}
+
+func describeWaiting(result *effc.Result) string {
+	var text strings.Builder
+	for _, pending := range result.Pending {
+		text.WriteString(describePending(pending))
+	}
+	if len(result.Writes) > 0 {
+		text.WriteString(describeWrites(result.Writes) + "\n")
+	}
+	return text.String() + "then: effc resume " + result.RunID
+}
+
+func describeWrites(writes []effc.Write) string {
+	const listed = 10
+	var items []string
+	for _, write := range writes[:min(len(writes), listed)] {
+		items = append(items, fmt.Sprintf("%s (line %d, %s)", write.Operation, write.Line, write.Outcome))
+	}
+	if len(writes) > listed {
+		items = append(items, fmt.Sprintf("and %d more", len(writes)-listed))
+	}
+	return "writes so far: " + strings.Join(items, ", ")
+}
+
+// visible escapes, as JSON would, each character that could steer a terminal or that shows as nothing.
+func visible(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			safe.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&safe, `\u%04x`, unit)
+		}
+	}
+	return safe.String()
+}

@@ -1,0 +1,198 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/effc/effc/effects"
+	"github.com/effc/effc/journal"
+)
+
+// noted is what the journal has been told of the run's accounts and state.
+type noted struct {
+	tokens, children int64
+	stateful         bool
+}
+
+func unrecorded(err error) *Error {
+	if errors.Is(err, journal.ErrConflict) {
+		return &Error{Status: Cancelled, Message: "another process has taken the run over", cause: err}
+	}
+	return internalf("cannot write the journal, so the run was stopped: %w", err)
+}
+
+func (g *gateway) spend(resource effects.Resource, amount int64) *Error {
+	if spent, ok := errors.AsType[*effects.Exhausted](g.decider.Spend(resource, amount)); ok {
+		return overspent(spent)
+	}
+	return nil
+}
+
+// session gives the facts that each start and resume records.
+func (g *gateway) session() journal.Detail {
+	return journal.Detail{By: g.request.By, Contract: g.request.Policy.Digest(), Confinement: Confinement(), Budget: &g.budget}
+}
+
+// begin starts the journal of a new run.
+func (g *gateway) begin(ctx context.Context) error {
+	if g.request.Journal == nil {
+		return nil
+	}
+	origin, err := verbatimJSON(journal.Origin{Input: string(g.start.Input), Grant: g.request.Grant, Note: g.request.Note})
+	if err != nil {
+		return &InputError{err}
+	}
+	start := journal.Event{Value: origin}
+	if err := g.spend(effects.Storage, journal.Cost(&start)); err != nil {
+		return err
+	}
+	g.evidence = g.request.Journal.Begin(ctx, g.id, func() (_ journal.Event, _ journal.Artifact, err error) {
+		detail, built := g.session(), g.program.built
+		detail.Entry = g.start.Entry
+		detail.Parent, detail.ParentCall = journal.SplitCallID(g.request.Parent)
+		if len(built.Sources) > 0 {
+			detail.Script = built.Sources[0].Name
+		}
+		detail.Artifact, err = g.program.Digest()
+		start.Detail = &detail
+		return start, journal.Artifact{Digest: detail.Artifact, Body: built.Marshal}, err
+	})
+	return nil
+}
+
+func verbatimJSON(value any) ([]byte, error) {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(data.Bytes()), err
+}
+
+// record adds an event to the group that is committed next.
+func (g *gateway) record(event journal.Event) error {
+	if g.evidence == nil {
+		return nil
+	}
+	if err := g.spend(effects.Storage, journal.Cost(&event)); err != nil {
+		return err
+	}
+	if err := g.evidence.Add(event); err != nil {
+		return unrecorded(err)
+	}
+	return nil
+}
+
+// commit is record for an event that must be in the store before the run goes on.
+func (g *gateway) commit(event journal.Event, durability journal.Durability) error {
+	if g.evidence == nil {
+		return nil
+	}
+	if err := g.spend(effects.Storage, journal.Cost(&event)); err != nil {
+		return err
+	}
+	if err := g.evidence.Commit(event, durability); err != nil {
+		return unrecorded(err)
+	}
+	return nil
+}
+
+// recordAnswer is for the holder of g.sending. The outcome of a write is committed at once, and even if the storage
+// budget has no room for its result.
+func (g *gateway) recordAnswer(c *call, answer reply) (err error) {
+	if g.evidence == nil {
+		return nil
+	}
+	// The handler may use its buffer again.
+	event := journal.Event{Kind: journal.Answered, Call: c.id, Outcome: answer.outcome, Value: bytes.Clone(answer.result), Detail: g.news(c)}
+	if event.Thrown = answer.failure != nil; event.Thrown {
+		event.Value, _ = verbatimJSON(answer.failure) // strings and booleans always encode
+	}
+	overspent := g.spend(effects.Storage, journal.Cost(&event))
+	if overspent != nil || answer.ending != nil {
+		event.Kind, event.Thrown, event.Value = journal.Withheld, false, nil
+	}
+	if c.changesWorld {
+		err = g.evidence.Commit(event, journal.Committed)
+	} else {
+		err = g.evidence.Add(event)
+	}
+	switch {
+	case err != nil:
+		return unrecorded(err)
+	case overspent != nil:
+		return overspent.at(c)
+	}
+	return nil
+}
+
+// news gives what a handler has changed of the run's accounts and state, or nil.
+func (g *gateway) news(c *call) *journal.Detail {
+	spent := g.decider.Spent()
+	now := noted{spent.Tokens, spent.Children, g.noted.stateful || c.bound.stateful && c.refusal == nil || g.scope.Used()}
+	if now == g.noted {
+		return nil
+	}
+	g.noted = now
+	return &journal.Detail{Spent: new(spent), Stateful: now.stateful}
+}
+
+// recordOutput gives the part of the text to show, which for a resumed run is what it has not printed before.
+func (g *gateway) recordOutput(text []byte) (shown []byte, err error) {
+	fresh := text
+	if g.past != nil {
+		if fresh, err = g.past.skipOutput(g.printed, text); err != nil {
+			return nil, err
+		}
+		if g.past.replayOnly {
+			return text[:len(text)-len(fresh)], nil
+		}
+	}
+	if len(fresh) == 0 {
+		return nil, nil
+	}
+	return fresh, g.record(journal.Event{Kind: journal.Printed, Value: fresh})
+}
+
+// finish gives the result its status, and records the end of the run.
+func (g *gateway) finish(result *Result, err error) error {
+	if g.past != nil {
+		err = g.judgePast(result, err)
+	}
+	ending, _ := errors.AsType[*Error](err)
+	if statusOf(err) == Waiting && ending.Message == "" {
+		result.Pending, ending.Message = g.waitingFor()
+	}
+	if failure := g.recordEnd(result, ending, err); failure != nil && !errors.Is(err, failure) {
+		err, result.Pending = unrecorded(failure), nil
+	}
+	if result.Status = statusOf(err); err != nil {
+		result.Value = nil
+	}
+	return err
+}
+
+func (g *gateway) recordEnd(result *Result, ending *Error, err error) error {
+	if g.evidence == nil {
+		return nil
+	}
+	usage := result.Usage
+	end := journal.Event{Kind: journal.Ended, Detail: &journal.Detail{
+		Status: string(statusOf(err)), Spent: new(g.decider.Spent()),
+		Used: &effects.Budget{Fuel: usage.Fuel, Memory: usage.PeakMemory, Wall: usage.Wall, Calls: usage.Calls},
+	}}
+	conclusion := journal.Conclusion{Result: string(result.Value)}
+	if err != nil {
+		conclusion = journal.Conclusion{Error: g.request.Policy.Secrets.Text(err.Error())}
+	}
+	if ending != nil {
+		end.Exhausted = ending.Budget
+	}
+	end.Value, _ = verbatimJSON(conclusion) // strings always encode
+	durability := journal.Committed
+	if len(result.Writes) > 0 || len(result.Pending) > 0 {
+		durability = journal.Durable
+	}
+	return g.evidence.Finish(end, durability)
+}

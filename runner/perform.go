@@ -1,0 +1,179 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/effc/effc/effects"
+	"github.com/effc/effc/guest/wire"
+	"github.com/effc/effc/journal"
+)
+
+// The codes of the HostErrors that the gateway makes itself.
+const (
+	codeError           = "error"
+	codePanic           = "panic"
+	codeInvalidArgument = "invalid_argument"
+	codeInvalidAnswer   = "invalid_answer"
+	codeSettled         = "not_done"
+)
+
+var errOver = &Error{Status: Cancelled, Message: "the run is over"}
+
+// reply is a call's result, or else its failure, or else the spent budget that ends the run instead.
+type reply struct {
+	outcome journal.Outcome
+	result  json.RawMessage
+	failure *journal.Failure
+	ending  *Error
+	// doubtful says that the script must not be told of the failure if the call is a write.
+	doubtful bool
+}
+
+// perform starts no write whose intent is not safe in the journal.
+func (g *gateway) perform(ctx context.Context, c *call) (answer reply, _ error) {
+	if c.changesWorld {
+		if err := g.commit(journal.Event{Kind: journal.Intended, Call: c.id}, journal.Durable); err != nil {
+			return reply{}, err
+		}
+	}
+	if !g.ledger.begin(c) {
+		return reply{}, errOver
+	}
+	defer func() {
+		if recover() != nil {
+			answer = g.afterCrash(c)
+		}
+	}()
+	result, err := c.bound.handler.Handle(g.contextOf(ctx, c), c.bound.Name, c.canonical)
+	if err == nil {
+		return g.checkAnswer(c, result), nil
+	}
+	answer = g.failed(err)
+	if spent, ok := errors.AsType[*effects.Exhausted](err); ok {
+		answer.ending = overspent(spent).at(c)
+	}
+	if answer.doubtful = ctx.Err() != nil || leavesDoubt(err); answer.doubtful || answer.ending != nil {
+		answer.outcome = journal.Unknown
+	}
+	return answer, nil
+}
+
+func leavesDoubt(err error) bool {
+	var timeout interface{ Timeout() bool }
+	return errors.Is(err, effects.ErrOutcomeUnknown) || errors.Is(err, context.Canceled) ||
+		errors.As(err, &timeout) && timeout.Timeout()
+}
+
+// afterCrash is the reply for a handler that panicked. Without a journal nobody could settle a write, and a bug in
+// one handler is not to end the run, so the script is told.
+func (g *gateway) afterCrash(c *call) reply {
+	answer := g.failed(crashed(c))
+	answer.outcome, answer.doubtful = journal.Unknown, g.evidence != nil
+	return answer
+}
+
+// crashed leaves out the value of the panic, which may hold secrets or Go's internals.
+func crashed(c *call) error {
+	return &effects.HostError{Code: codePanic, Message: "the handler of " + c.Operation + " crashed"}
+}
+
+func (g *gateway) contextOf(ctx context.Context, c *call) context.Context {
+	effect, _ := effects.SplitName(c.Operation)
+	return effects.WithCall(ctx, effects.Call{
+		Key: journal.CallID(g.id, c.id), Scope: &g.scope, Tokens: tokenMeter{g.decider},
+		Recheck: func(operation string, args json.RawMessage) error {
+			return g.decider.Recheck(effects.Qualify(effect, operation), args)
+		},
+	})
+}
+
+type tokenMeter struct{ decider *effects.Decider }
+
+func (m tokenMeter) Left() int64               { return m.decider.Left(effects.Tokens) }
+func (m tokenMeter) Charge(tokens int64) error { return m.decider.Spend(effects.Tokens, tokens) }
+
+func (g *gateway) checkAnswer(c *call, result json.RawMessage) reply {
+	if len(result) == 0 {
+		result = json.RawMessage("null")
+	}
+	if result = g.request.Policy.Secrets.JSON(result); int64(len(result)) > messageLimit(g.budget) {
+		return reply{outcome: journal.Completed, ending: exhausted(wire.BudgetMessage, g.budget).at(c)}
+	}
+	answer := reply{result: result}
+	if err := g.program.CheckAnswer(c.Operation, result); err != nil {
+		answer = g.failed(&effects.HostError{Code: codeInvalidAnswer, Message: err.Error()})
+	}
+	answer.outcome = journal.Completed
+	return answer
+}
+
+// CheckAnswer refuses JSON that is not a result of the "effect.operation", as the script was built against it.
+func (p *Program) CheckAnswer(operation string, result json.RawMessage) error {
+	declared := p.operations[operation]
+	if declared == nil {
+		return outsideManifest(operation)
+	}
+	if err := declared.types.CheckResult(result, declared.Result); err != nil {
+		return fmt.Errorf("the answer to %s does not have its declared type: %w", operation, err)
+	}
+	return nil
+}
+
+func (g *gateway) failed(err error) reply {
+	clean := func(text string) string {
+		return wire.Clip(strings.ToValidUTF8(g.request.Policy.Secrets.Text(text), "\uFFFD"), wire.MaxText)
+	}
+	failure := &journal.Failure{Code: codeError, Message: clean(err.Error())}
+	if _, denied := errors.AsType[*effects.Denied](err); denied {
+		failure.Denied = true
+	} else if known, ok := errors.AsType[*effects.HostError](err); ok {
+		failure.Code, failure.Retryable = clean(cmp.Or(known.Code, codeError)), known.Retryable
+	}
+	return reply{outcome: journal.Failed, failure: failure}
+}
+
+// answer records a reply and sends it. A result is recorded even if the run is over, for whoever resumes it.
+func (g *gateway) answer(ctx context.Context, c *call, answer reply) error {
+	g.ledger.settle(c, answer.outcome)
+	if answer.outcome == journal.Unknown && ctx.Err() != nil {
+		return errOver
+	}
+	// A guest that does not read its answers must not have the host hold more for it than it could hold itself.
+	size := int64(len(answer.result))
+	defer g.unsent.Add(-size)
+	if g.unsent.Add(size) > max(g.budget.Memory, messageLimit(g.budget)) {
+		g.refuse(exhausted(wire.BudgetMemory, g.budget).at(c))
+		answer = reply{outcome: answer.outcome, ending: errOver}
+	}
+	g.sending.Lock()
+	defer g.sending.Unlock()
+	if err := g.recordAnswer(c, answer); err != nil {
+		return err
+	}
+	if answer.ending != nil {
+		return answer.ending
+	}
+	g.send(c.id, answer)
+	return nil
+}
+
+// send is for the holder of g.sending.
+func (g *gateway) send(id int64, answer reply) {
+	var frame []byte
+	if failure := answer.failure; failure != nil {
+		if failure.Denied {
+			g.ledger.noteDenial()
+		}
+		frame = wire.Append(nil, wire.KindFailure, id, wire.Failure(*failure))
+	} else {
+		frame = wire.Append(make([]byte, 0, wire.HeaderSize+len(answer.result)), wire.KindAnswer, id, wire.Raw(answer.result))
+	}
+	// Only now is the call out of flight, so a guest that does not read cannot pile up answers.
+	g.inFlight.Add(-1)
+	_, _ = g.conn.Write(frame) // a guest that has gone is noticed by the reader
+}
