@@ -100,6 +100,10 @@ func (b *builder) intrinsic(name string, app *application, args []low.Expr) low.
 		return b.park(args[0], func() {})
 	case name == "invoke":
 		return b.callValue(site, true, args[0])
+	case name == "typeName":
+		return text(app.typeArgs[0].Class.Name)
+	case name == "enumValues":
+		return b.enumValues(app.typeArgs[0], app.span)
 	case name == "schema":
 		return b.attempt(site, result, "guest.SchemaOf($)", integer(b.shapeOf(app.typeArgs[0], app.span)))
 	case name == "decode":

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"github.com/effc/effc/codegen/low"
+	"github.com/effc/effc/diag"
 	"github.com/effc/effc/typecheck/ir"
 )
 
@@ -44,6 +45,14 @@ func (b *builder) getGlobal(source *ir.Global, site int) low.Expr {
 		b.requireInitialised(value, source.Name+" is read before the line that sets it has run", site)
 	}
 	return value
+}
+
+func (b *builder) enumValues(enum *ir.Type, at diag.Span) low.Expr {
+	array := &ir.Vararg{}
+	for _, entry := range enum.Class.Entries {
+		array.Elements = append(array.Elements, &ir.GetGlobal{Node: ir.Node{Span: at, Type: entry.Type}, Global: entry})
+	}
+	return b.vararg(array)
 }
 
 func (b *builder) inTopLevelCode() bool { return b.scope.function == b.source.Entries[0].Setup }

@@ -41,6 +41,9 @@ func (b *builder) equals(e *ir.Equals) low.Expr {
 	values := b.operands(e.Left, e.Right)
 	x, y := values[0], values[1]
 	left, right := x.Rep(), y.Rep()
+	// Only what is known to be Doubles compares as IEEE 754 says. Otherwise NaN equals itself, and the zeros differ.
+	double := b.source.Builtins.Double
+	ieee := e.Left.Info().Type.Class == double && e.Right.Info().Type.Class == double
 	switch {
 	case b.dead:
 		return unit
@@ -48,6 +51,10 @@ func (b *builder) equals(e *ir.Equals) low.Expr {
 		return b.isNull(x)
 	case isNull(x):
 		return b.isNull(y)
+	case !ieee && (left.Kind == low.Double || right.Kind == low.Double):
+	case ieee && left.Kind == low.Value && right.Kind == low.Value:
+		return b.choose(low.BoolRep, b.isNull(y), func() low.Expr { return b.isNull(x) },
+			func() low.Expr { return b.holds(x, b.coerce(y, low.DoubleRep)) })
 	case left.Scalar() != "" && left.Kind == right.Kind:
 		return b.compare("==", x, y)
 	case left.Kind == low.Value && right.Scalar() != "":
