@@ -27,28 +27,42 @@ type Report struct {
 	// Effects holds the operations that the script may ask of the host, as sorted "effect.operation" names.
 	Effects []string `json:"effects"`
 	// Unused holds the host's other operations, which the script cannot perform.
-	Unused    []string   `json:"unused"`
-	Functions []Function `json:"functions,omitempty"`
+	Unused []string `json:"unused"`
+	// Conditions puts the rules of those effects that have any in plain words. All of an effect's lines apply.
+	Conditions map[string][]string `json:"conditions,omitempty"`
+	Functions  []Function          `json:"functions,omitempty"`
 	// Diagnostics holds warnings as well as errors.
 	Diagnostics Diagnostics `json:"diagnostics"`
+	// Addition is what the contract lacks, if that alone keeps the script out.
+	Addition *Addition `json:"addition,omitempty"`
+	// Budget is what a run may spend.
+	Budget Budget `json:"budget"`
 }
 
 // Check infers a script's types and effects, and builds nothing. With the error of a rejected script comes a
-// report that has only diagnostics.
+// report that has no effects.
 func (h *Host) Check(ctx context.Context, sources ...Source) (*Report, error) {
 	return guarded(ctx, func() (*Report, error) {
 		if err := checkNames(sources); err != nil {
 			return nil, err
 		}
-		checked, diagnostics := h.typecheck(sources)
-		report := &Report{Effects: []string{}, Unused: []string{}, Diagnostics: diagnostics.Sorted()}
+		checked, diagnostics := check(sources, h.offerUnder(h.policy))
+		report := &Report{Effects: []string{}, Unused: []string{}, Diagnostics: diagnostics.Sorted(), Budget: h.policy.Budget}
 		if err := diagnostics.Err(); err != nil {
+			err = h.withAddition(sources, err)
+			report.Addition = AdditionOf(err)
 			return report, err
 		}
 		report.Effects, report.Functions = append(report.Effects, checked.Manifest.Effects...), checked.Functions
 		report.Unused = slices.DeleteFunc(effects.AllowAll(h.signatures...).Allowed(), func(name string) bool {
 			return slices.Contains(report.Effects, name)
 		})
+		report.Conditions = map[string][]string{}
+		for _, name := range report.Effects {
+			if lines := h.policy.Conditions(name); lines != nil {
+				report.Conditions[name] = lines
+			}
+		}
 		return report, nil
 	})
 }
@@ -67,17 +81,17 @@ func checkNames(sources []Source) error {
 	return nil
 }
 
-func (h *Host) typecheck(sources []Source) (*typecheck.Result, Diagnostics) {
+func check(sources []Source, offer typecheck.Host) (*typecheck.Result, Diagnostics) {
 	texts := make([]*diag.Source, len(sources))
 	for i, source := range sources {
 		texts[i] = diag.NewSource(source.Name, source.Text)
 	}
-	return typecheck.Check(texts, h.offer())
+	return typecheck.Check(texts, offer)
 }
 
-// offer is all that the checker knows of the host.
-func (h *Host) offer() typecheck.Host {
-	return typecheck.Host{Signatures: h.signatures, Allowed: h.policy.Allowed(), AutoImport: h.policy.AutoImport}
+// offerUnder is all that the checker knows of the host.
+func (h *Host) offerUnder(policy effects.Policy) typecheck.Host {
+	return typecheck.Host{Signatures: h.signatures, Allowed: policy.Allowed(), AutoImport: policy.AutoImport}
 }
 
 // ParseSignatures reads `effect` declarations, with the data types that they mention.

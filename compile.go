@@ -11,6 +11,7 @@ import (
 	"github.com/effc/effc/codegen"
 	"github.com/effc/effc/internal/artifact"
 	"github.com/effc/effc/internal/toolchain"
+	"github.com/effc/effc/typecheck"
 	"github.com/effc/effc/verifier"
 )
 
@@ -30,12 +31,21 @@ func (h *Host) CompileFiles(ctx context.Context, sources []Source, options ...Co
 	if err := checkNames(sources); err != nil {
 		return nil, err
 	}
+	sources = copySources(sources)
+	program, err := h.compile(ctx, sources, config, h.offerUnder(h.policy))
+	if is[Diagnostics](err) {
+		return guarded(ctx, func() (*Program, error) { return nil, h.withAddition(sources, err) })
+	}
+	return program, err
+}
+
+func (h *Host) compile(ctx context.Context, sources []Source, config compileConfig, offer typecheck.Host) (*Program, error) {
 	ctx, leave, err := h.life.enter(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
-	built, err := h.build(ctx, copySources(sources), config)
+	built, err := h.build(ctx, sources, config, offer)
 	if err != nil {
 		return nil, err
 	}
@@ -58,16 +68,16 @@ func (c compileConfig) shape() artifact.Shape {
 	return toolchain.DefaultShape()
 }
 
-func (h *Host) build(ctx context.Context, sources []Source, config compileConfig) (*artifact.Artifact, error) {
+func (h *Host) build(ctx context.Context, sources []Source, config compileConfig, offer typecheck.Host) (*artifact.Artifact, error) {
 	options := codegen.Options{Trace: config.trace}
-	key, err := h.buildKey(sources, options)
+	key, err := buildKey(sources, offer, options)
 	if err != nil {
 		return nil, err
 	}
 	if cached, found := h.toolchain.Cached(key, config.shape()); found {
 		return cached, nil
 	}
-	proof, err := guarded(ctx, func() (*verifier.Proof, error) { return h.translate(sources, options) })
+	proof, err := guarded(ctx, func() (*verifier.Proof, error) { return h.translate(sources, offer, options) })
 	if err != nil {
 		return nil, err
 	}
@@ -75,9 +85,9 @@ func (h *Host) build(ctx context.Context, sources []Source, config compileConfig
 }
 
 // buildKey covers all that the compiler is given, so that a script found under it need not even be parsed.
-func (h *Host) buildKey(sources []Source, options codegen.Options) ([]byte, error) {
+func buildKey(sources []Source, offer typecheck.Host, options codegen.Options) ([]byte, error) {
 	hash := sha256.New()
-	err := json.NewEncoder(hash).Encode([]any{h.offer(), options})
+	err := json.NewEncoder(hash).Encode([]any{offer, options})
 	for _, source := range sources {
 		fmt.Fprintf(hash, "%q %d\n", source.Name, len(source.Text))
 		hash.Write(source.Text)
@@ -85,8 +95,8 @@ func (h *Host) buildKey(sources []Source, options codegen.Options) ([]byte, erro
 	return hash.Sum(nil), err
 }
 
-func (h *Host) translate(sources []Source, options codegen.Options) (*verifier.Proof, error) {
-	checked, diagnostics := h.typecheck(sources)
+func (h *Host) translate(sources []Source, offer typecheck.Host, options codegen.Options) (*verifier.Proof, error) {
+	checked, diagnostics := check(sources, offer)
 	if err := diagnostics.Err(); err != nil {
 		return nil, err
 	}

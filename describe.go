@@ -18,8 +18,18 @@ func (h *Host) Describe(word string) string {
 			return h.policy.Allows(name) && strings.Contains(text, strings.ToLower(word))
 		})
 		if len(shown.Operations) > 0 {
+			h.addConditions(shown)
 			declarations = append(declarations, shown.Declaration())
 		}
 	}
 	return strings.Join(declarations, "\n")
+}
+
+// addConditions tells a script's author which calls would be denied or held for approval.
+func (h *Host) addConditions(shown Signature) {
+	for i, op := range shown.Operations {
+		for _, line := range h.policy.Conditions(effects.Qualify(shown.Name, op.Name)) {
+			shown.Operations[i].Doc = strings.TrimSpace(shown.Operations[i].Doc + "\nAllowed " + line + ".")
+		}
+	}
 }

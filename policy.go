@@ -2,9 +2,9 @@ package effc
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/effc/effc/effects"
 )
@@ -31,14 +31,17 @@ func encodeContext(facts any) ([]byte, error) {
 	if encoded[0] != '{' {
 		return nil, errors.New(`bad context: expected an object, such as {"user": "ada"}`)
 	}
-	return json.RawMessage(bytes.Clone(encoded)), nil
+	return bytes.Clone(encoded), nil
 }
 
 // ownPolicy is what the host allows to every run.
 func (h *Host) ownPolicy(g grant) (effects.Policy, error) {
 	policy, err := g.policy(h.signatures, effects.AllowAll(h.signatures...))
+	if err != nil {
+		return policy, withStatus(StatusInvalid, err)
+	}
 	policy.Context = g.context
-	return policy, err
+	return h.underLeases(policy, g.leases)
 }
 
 // policyFor is what one run of the program is allowed.
@@ -55,7 +58,30 @@ func (p *Program) policyFor(g grant) (effects.Policy, error) {
 	if g.context != nil {
 		policy.Context = g.context
 	}
-	return policy, nil
+	if policy, err = h.underLeases(policy, g.leases); err != nil {
+		return policy, err
+	}
+	if !p.maySpawn() {
+		policy.Budget.Children = 0 // so that its process keeps the whole budget
+	}
+	if err := policy.CheckTerms(time.Now()); err != nil {
+		return policy, withStatus(StatusDenied, err)
+	}
+	return policy, p.checkPins(policy)
+}
+
+// Hash is the name by which a contract's `artifacts` pins the program.
+func (p *Program) Hash() (string, error) { return p.loaded.Digest() }
+
+func (p *Program) checkPins(policy effects.Policy) error {
+	if len(policy.Artifacts) == 0 {
+		return nil
+	}
+	hash, err := p.Hash()
+	if err != nil {
+		return err
+	}
+	return withStatus(StatusUnverified, policy.CheckArtifact(hash))
 }
 
 // policy is what the grant allows. Whatever it is silent on comes from base.

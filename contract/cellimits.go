@@ -26,6 +26,9 @@ const (
 	mostRegexSteps = 50_000_000
 	// longestEvaluation stops loops whose steps CEL prices too low.
 	longestEvaluation = 2 * time.Second
+	// A short condition without loops cannot cost much on little data, so it is spared the counting.
+	longestQuickCondition = 512
+	mostQuickData         = 4096
 )
 
 var errTooCostly = errors.New("it costs too much for these arguments")
@@ -42,12 +45,12 @@ func languageOptions() []cel.EnvOption {
 	}
 }
 
-func programLimits() []cel.ProgramOption {
-	return []cel.ProgramOption{
-		cel.CostLimit(mostCost),
-		cel.InterruptCheckFrequency(1),
-		cel.OptimizeRegex(&interpreter.RegexOptimization{Function: overloads.Matches, RegexIndex: 1, Factory: boundedMatch}),
-	}
+func boundedPatterns() cel.ProgramOption {
+	return cel.OptimizeRegex(&interpreter.RegexOptimization{Function: overloads.Matches, RegexIndex: 1, Factory: boundedMatch})
+}
+
+func hasLoop(checked *cel.Ast) bool {
+	return len(ast.MatchDescendants(ast.NavigateAST(checked.NativeRep()), ast.KindMatcher(ast.ComprehensionKind))) > 0
 }
 
 func lowerASCII(text ref.Val) ref.Val {

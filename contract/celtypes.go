@@ -116,7 +116,8 @@ func decodeObject(data []byte) (object map[string]any, err error) {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	return object, decoder.Decode(&object)
+	err = decoder.Decode(&object)
+	return object, err
 }
 
 // record fills in absent fields as the handler will, so that leaving one out cannot slip past a condition.

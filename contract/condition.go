@@ -10,6 +10,7 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
 
 	"github.com/effc/effc/effects"
 )
@@ -71,9 +72,10 @@ func (o operation) outline(oneOfMany bool) string {
 
 // test is a condition, compiled for one operation.
 type test struct {
-	source  string
-	program cel.Program
-	shapes  *shapes
+	source string
+	// metered counts its cost as it goes. quick does not, and is nil if the condition has a loop.
+	metered, quick cel.Program
+	shapes         *shapes
 }
 
 func compileTest(source string, target operation) (*test, error) {
@@ -93,7 +95,12 @@ func compileTest(source string, target operation) (*test, error) {
 	if result := checked.OutputType(); result.Kind() != types.BoolKind && result.Kind() != types.DynKind {
 		return nil, fmt.Errorf("it gives %s, not true or false", cel.FormatCELType(result))
 	}
-	t.program, err = environment.Program(checked, programLimits()...)
+	if t.metered, err = environment.Program(checked, boundedPatterns(), cel.CostLimit(mostCost), cel.InterruptCheckFrequency(1)); err != nil {
+		return nil, err
+	}
+	if len(source) <= longestQuickCondition && !hasLoop(checked) {
+		t.quick, err = environment.Program(checked, boundedPatterns())
+	}
 	return t, err
 }
 
@@ -111,18 +118,8 @@ func (t *test) holds(args, facts json.RawMessage) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), longestEvaluation)
-	defer cancel()
-	value, _, err := t.program.ContextEval(ctx, map[string]any{
-		"args": t.shapes.record(arguments, t.shapes.records[t.shapes.arguments]),
-		"context": func() any { // decoded only if it is read
-			decoded, err := decodeObject(facts)
-			if err != nil {
-				return types.WrapErr(err)
-			}
-			return t.shapes.value(decoded, &effects.Type{Kind: effects.JSON})
-		},
-	})
+	given := &variables{args: t.shapes.record(arguments, t.shapes.records[t.shapes.arguments]), facts: facts}
+	value, err := t.evaluate(given, len(args)+len(facts))
 	if err != nil {
 		return false, t.explain(err)
 	}
@@ -131,6 +128,43 @@ func (t *test) holds(args, facts json.RawMessage) (bool, error) {
 		return false, errors.New("it gave neither true nor false")
 	}
 	return bool(holds), nil
+}
+
+func (t *test) evaluate(given *variables, size int) (value ref.Val, err error) {
+	if t.quick != nil && size <= mostQuickData {
+		value, _, err = t.quick.Eval(given)
+		return value, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), longestEvaluation)
+	defer cancel()
+	value, _, err = t.metered.ContextEval(ctx, given)
+	return value, err
+}
+
+// variables is what one evaluation sees. The context is decoded only if it is read.
+type variables struct {
+	args    map[string]any
+	facts   json.RawMessage
+	context any
+}
+
+func (v *variables) Parent() cel.Activation { return nil }
+
+func (v *variables) ResolveName(name string) (any, bool) {
+	switch name {
+	case "args":
+		return v.args, true
+	case "context":
+		if v.context == nil {
+			decoded, err := decodeObject(v.facts)
+			if err != nil {
+				return nil, false
+			}
+			v.context = new(shapes).value(decoded, &effects.Type{Kind: effects.JSON})
+		}
+		return v.context, true
+	}
+	return nil, false
 }
 
 // explain says no more than the condition's own text does. The script reads this, and CEL's errors can quote the

@@ -58,9 +58,10 @@ func (c *Contract) Provide(providers map[string]effects.Provider, protected []st
 }
 
 func missingProvider(kind node, providers map[string]effects.Provider) error {
-	if len(providers) == 0 {
-		return kind.errorf("this host has no handler of the kind %.80q", kind.Value).
-			hint("register a provider for it with effc.WithProvider")
+	kinds := vocabulary{what: "kind of handler", known: slices.Sorted(maps.Keys(providers)), reserved: reservedKinds}
+	if slices.Contains(reservedKinds, kind.Value) {
+		return kinds.refuse(kind)
 	}
-	return vocabulary{what: "kind of handler", known: slices.Sorted(maps.Keys(providers)), reserved: reservedKinds}.refuse(kind)
+	return kind.errorf("this host has no handler of the kind %.80q", kind.Value).
+		hint(suggest(kind.Value, kinds.known) + " (a Go host adds kinds with effc.WithProvider)")
 }

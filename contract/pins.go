@@ -27,7 +27,7 @@ func (c *Contract) readArtifacts(list node) error {
 		if hash, err := hex.DecodeString(digits); err != nil || len(hash) != sha256.Size {
 			return element.expected("an artifact's hash of 64 hexadecimal digits").hint("`effc build --hash` prints it")
 		}
-		hashes = append(hashes, strings.ToLower(digits))
+		hashes = append(hashes, "sha256:"+strings.ToLower(digits))
 		return nil
 	})
 	c.artifacts = [][]string{hashes}

@@ -7,15 +7,15 @@ import (
 
 // Budget bounds one run and all its descendants. Sizes are in bytes.
 type Budget struct {
-	Fuel     int64
-	Memory   int64
-	Wall     time.Duration
-	Output   int64
-	Calls    int64
-	Message  int64
-	Children int64
-	Storage  int64
-	Tokens   int64
+	Fuel     int64         `json:"fuel"`
+	Memory   int64         `json:"memory"`
+	Wall     time.Duration `json:"wall_ns"`
+	Output   int64         `json:"output"`
+	Calls    int64         `json:"calls"`
+	Message  int64         `json:"message"`
+	Children int64         `json:"children"`
+	Storage  int64         `json:"storage"`
+	Tokens   int64         `json:"tokens"`
 }
 
 // Resource names one limit of a Budget.

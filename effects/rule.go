@@ -2,7 +2,6 @@ package effects
 
 import (
 	"encoding/json"
-	"fmt"
 	"math/big"
 	"time"
 )
@@ -54,8 +53,6 @@ type Rate struct {
 	Calls int64         `json:"calls"`
 	Per   time.Duration `json:"per_ns"`
 }
-
-func (r Rate) String() string { return fmt.Sprintf("%d in %s", r.Calls, r.Per) }
 
 // ParseAmount reads a JSON number that is not negative, exactly as a decimal, so that ten times 0.1 is 1.
 func ParseAmount(number string) (*big.Rat, bool) {

@@ -7,7 +7,8 @@ import "math"
 // output) is divided in advance: a run that may have children keeps half, and lends from the other half. So a
 // process's limits never depend on how its children fare, and it replays exactly.
 
-func lentResources() []Resource { return []Resource{Fuel, Memory, Output} }
+// LentResources lists the limits that are divided in advance.
+func LentResources() []Resource { return []Resource{Fuel, Memory, Output} }
 
 // Spend charges the run and its ancestors for calls, children, storage or tokens. If any of them cannot afford the
 // amount, none is charged and the error is an *Exhausted.
@@ -66,7 +67,7 @@ func (d *Decider) RestoreSpent(earlier Budget) {
 func (p Policy) Own() Budget {
 	own := p.Budget
 	if own.Children > 0 {
-		for _, resource := range lentResources() {
+		for _, resource := range LentResources() {
 			*own.Limit(resource) -= *own.Limit(resource) / 2
 		}
 	}
@@ -82,7 +83,7 @@ func (d *Decider) Lendable() Budget {
 
 func (d *Decider) lendable() Budget {
 	lendable, own := d.policy.Budget, d.policy.Own()
-	for _, resource := range lentResources() {
+	for _, resource := range LentResources() {
 		limit := lendable.Limit(resource)
 		*limit = max(*limit-*own.Limit(resource)-*d.spent.Limit(resource), 0)
 	}
@@ -106,7 +107,7 @@ func (d *Decider) Child(narrower Policy) (*Decider, error) {
 			return nil, &Exhausted{Resource: resource, Limit: *d.policy.Budget.Limit(resource)}
 		}
 	}
-	for _, resource := range lentResources() {
+	for _, resource := range LentResources() {
 		*d.spent.Limit(resource) += *policy.Budget.Limit(resource)
 	}
 	return &Decider{policy: policy, parent: d, tree: d.tree}, nil
@@ -118,7 +119,7 @@ func (d *Decider) Settle(used Budget) {
 	d.tree.mutex.Lock()
 	defer d.tree.mutex.Unlock()
 	used.Memory = 0
-	for _, resource := range lentResources() {
+	for _, resource := range LentResources() {
 		unused := *d.policy.Budget.Limit(resource) - *d.spent.Limit(resource) - max(*used.Limit(resource), 0)
 		*d.parent.spent.Limit(resource) -= max(unused, 0)
 	}

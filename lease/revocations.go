@@ -7,19 +7,25 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
 // Revocations is a directory with an empty file for each revoked block. Processes can share it without locks.
 type Revocations string
 
+// IsID reports whether text has the form of a block's ID.
+func IsID(text string) bool {
+	hash, err := hex.DecodeString(text)
+	return err == nil && len(hash) == idSize
+}
+
 // Revoke ends every lease that has the block with this ID.
 func (r Revocations) Revoke(id string) error {
-	hash, err := hex.DecodeString(id)
-	if err != nil || len(hash) != idSize {
+	if !IsID(id) {
 		return fmt.Errorf("a lease's id is %d hexadecimal digits, as `effc lease show` prints it", 2*idSize)
 	}
-	if err := r.record(hex.EncodeToString(hash)); err != nil {
+	if err := r.record(strings.ToLower(id)); err != nil {
 		return fmt.Errorf("cannot record the revocation: %w", err)
 	}
 	return nil

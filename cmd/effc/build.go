@@ -60,7 +60,11 @@ func (f *buildFlags) build(ctx context.Context, paths []string) error {
 		if err := errors.Join(f.writeGo(program), f.writeArtifact(program)); err != nil || !f.hash {
 			return err
 		}
-		return printText(program.Hash() + "\n")
+		hash, err := program.Hash()
+		if err != nil {
+			return err
+		}
+		return printText(hash + "\n")
 	})
 }
 

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/effc/effc"
+	"github.com/effc/effc/effects"
 )
 
 type checkFlags struct {
@@ -25,6 +27,7 @@ func checkCommand() *cobra.Command {
 		RunE:  action(flags.check),
 	}
 	flags.addContract(command)
+	flags.addGrant(command)
 	command.Flags().BoolVar(&flags.json, "json", false, "print one JSON object, with the diagnostics in it")
 	command.Flags().BoolVar(&flags.types, "types", false, "print each function's inferred type and effect row")
 	return command
@@ -49,11 +52,11 @@ func (f *checkFlags) check(ctx context.Context, paths []string) error {
 		if err != nil {
 			return err
 		}
-		return printReport(report)
+		return f.printReport(report)
 	})
 }
 
-func printReport(report *effc.Report) error {
+func (f *checkFlags) printReport(report *effc.Report) error {
 	for _, warning := range report.Diagnostics {
 		fmt.Fprintln(os.Stderr, warning)
 	}
@@ -65,8 +68,30 @@ func printReport(report *effc.Report) error {
 	if len(report.Unused) > 0 {
 		mayNot = strings.Join(report.Unused, ", ") + ", or " + mayNot
 	}
-	fmt.Fprintf(&text, "may:     %s\nmay not: %s\n", effectList(report.Effects), mayNot)
+	fmt.Fprintf(&text, "may:     %s\n", effectList(report.Effects))
+	for _, name := range report.Effects {
+		if lines := report.Conditions[name]; lines != nil {
+			fmt.Fprintf(&text, "         %s %s\n", name, strings.Join(lines, "\n           and "))
+		}
+	}
+	fmt.Fprintf(&text, "may not: %s\n", mayNot)
+	if f.contract != nil || report.Budget != effects.DefaultBudget() {
+		fmt.Fprintf(&text, "within:  %s\n", budgetText(report.Budget))
+	}
 	return printText(printable(text.String()))
+}
+
+// budgetText leaves out the limits that few scripts meet, unless the contract has changed them.
+func budgetText(budget effc.Budget) string {
+	usual := effects.DefaultBudget()
+	always := []effects.Resource{effects.Fuel, effects.Memory, effects.Wall, effects.Output, effects.Calls}
+	var amounts []string
+	for _, resource := range effects.Resources() {
+		if slices.Contains(always, resource) || *budget.Limit(resource) != *usual.Limit(resource) {
+			amounts = append(amounts, budget.Amount(resource))
+		}
+	}
+	return strings.Join(amounts, ", ")
 }
 
 func effectList(names []string) string {

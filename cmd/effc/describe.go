@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/effc/effc"
+	"github.com/effc/effc/contract"
 )
 
 func describeCommand() *cobra.Command {
@@ -27,5 +28,15 @@ func describeCommand() *cobra.Command {
 		}),
 	}
 	flags.addContract(command)
+	flags.addGrant(command)
 	return command
+}
+
+func schemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of contracts, for editors",
+		Args:  cobra.NoArgs,
+		RunE:  action(func(context.Context, []string) error { return printText(contract.Schema) }),
+	}
 }

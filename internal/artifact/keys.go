@@ -44,6 +44,9 @@ type Key struct{ private ed25519.PrivateKey }
 // Signer returns the public half of the key.
 func (k *Key) Signer() Signer { return Signer(k.private[ed25519.SeedSize:]) }
 
+// Private gives the key to sign other statements with, none of which may start as an artifact's does.
+func (k *Key) Private() ed25519.PrivateKey { return k.private }
+
 // UserKey returns the signing key in a state directory, and creates it on first use.
 func UserKey(stateDir string) (*Key, error) {
 	// The file holds the public half too, since deriving it takes longer than checking a signature.
