@@ -90,7 +90,7 @@ func TestDeclarationsMatchByStructure(t *testing.T) {
 		{"sealed interface P\ndata object Cash : P", "pay(amount: Int, how: P): P", "the host may send `Card`"},
 		{"", "stock(): Map<String, Int>", "a key of the result"},
 		{"", "log(data: () -> Int)", "the parameter `data` cannot cross"},
-		{"", "<T> note(): T", "`T` is a type parameter"},
+		{"", "<T> note(): T", "only one of them has a type parameter"},
 	} {
 		expect(t, c.types+"\neffect shop { fun "+c.operation+" }\n", c.want)
 	}
@@ -137,5 +137,28 @@ println("ready")`)
 		`"types":[{"name":"Page","kind":"Record","fields":[{"name":"number","type":{"kind":"Int"},"optional":true,"default":1}]}]}`
 	if string(got) != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestHandlesAndTypeParameters(t *testing.T) {
+	const db = "external class Cursor\nexternal class Lock\neffect db {\nfun open(): Cursor\nfun lock(): Lock\nfun <T> next(cursor: Cursor): List<T?>\n}"
+	provided := signatures(t, db)
+	if again := signatures(t, provided[0].Declaration()); !reflect.DeepEqual(provided, again) {
+		t.Errorf("printing changes it:\n%s", provided[0].Declaration())
+	}
+	for operation, want := range map[string]string{
+		"fun <R> next(cursor: Cursor): List<R?>":    "",
+		"fun open(): String":                        "the result is `Cursor` for the host and `String` for the script",
+		"fun open(): Lock":                          "the handle `Cursor` for the host and `Lock` for the script",
+		"fun next(cursor: Cursor): Json":            "only one of them has a type parameter",
+		"fun <T> next(cursor: T): List<T?>":         "`T` is a type parameter",
+		"fun <T> next(cursor: Cursor): Box<T>":      "`T` is a type parameter",
+		"fun <A, B> next(cursor: Cursor): List<A?>": "only one type parameter",
+	} {
+		script := "external class Cursor\nexternal class Lock\ndata class Box<T>(val v: T)\neffect db { " + operation + " }"
+		_, errors := typecheck.Check([]*diag.Source{source(script)}, typecheck.Host{Signatures: provided})
+		if errors.HasErrors() != (want != "") || want != "" && !strings.Contains(errors.Error(), want) {
+			t.Errorf("%s: want %q, got:\n%v", operation, want, errors)
+		}
 	}
 }

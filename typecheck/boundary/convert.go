@@ -32,7 +32,9 @@ type converter struct {
 	defined map[string]*ir.Class
 	// variantTypes holds the type at which each case of a sealed type is defined.
 	variantTypes map[*ir.Class]string
-	errors       diag.List
+	// generic is set while the result of an operation with a type parameter is converted.
+	generic bool
+	errors  diag.List
 }
 
 func newConverter() *converter {
@@ -75,6 +77,8 @@ func kindOf(class *ir.Class) effects.Kind {
 		return libraryKinds[class.Name]
 	case len(native) > 0 && len(class.TypeParams) > 0:
 		return nativeKinds[native[0]]
+	case class.Annotations["Handle"] != nil:
+		return effects.Handle
 	case class.Kind == ir.EnumClass:
 		return effects.Enum
 	case class.Sealed:
@@ -88,6 +92,9 @@ func kindOf(class *ir.Class) effects.Kind {
 func (c *converter) convert(t *ir.Type) (effects.Type, error) {
 	if t == nil {
 		return effects.Type{Kind: effects.Nothing}, nil
+	}
+	if t.Class == nil && c.generic {
+		return effects.Type{Kind: effects.TypeParameter, Nullable: t.Nullable}, nil
 	}
 	if t.Class == nil {
 		return effects.Type{}, fmt.Errorf("`%s` is a type parameter", t)
@@ -103,7 +110,7 @@ func (c *converter) convert(t *ir.Type) (effects.Type, error) {
 		if converted.Key, err = c.key(t.Args[0]); err == nil {
 			converted.Elem, err = c.element(t.Args[1])
 		}
-	case effects.Record, effects.Enum, effects.Sealed:
+	case effects.Record, effects.Enum, effects.Sealed, effects.Handle:
 		converted.Name = t.WithNullable(false).String()
 		err = c.define(effects.Definition{Name: converted.Name, Kind: converted.Kind, Doc: t.Class.Doc}, t)
 	}
@@ -134,8 +141,12 @@ func (c *converter) define(d effects.Definition, t *ir.Type) error {
 		return fmt.Errorf("`%s` contains ever larger forms of itself", t.Class.Name)
 	}
 	c.defined[d.Name] = t.Class
+	// A definition stands apart from any operation, so it cannot mention one's type parameter.
+	defer func(generic bool) { c.generic = generic }(c.generic)
+	c.generic = false
 	var err error
 	switch d.Kind {
+	case effects.Handle:
 	case effects.Enum:
 		for _, entry := range t.Class.Entries {
 			d.Entries = append(d.Entries, entry.Name)

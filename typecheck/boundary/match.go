@@ -1,6 +1,7 @@
 package boundary
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,24 +12,24 @@ import (
 )
 
 // matchEffect checks a script's declaration of an effect against the host's. Names of types do not count, except for
-// the cases of a sealed type: whatever one side may send, the other must be able to read.
+// handles and the cases of a sealed type: whatever one side may send, the other must be able to read.
 func matchEffect(effect *ir.Class, host effects.Signature) diag.List {
-	own, errors := signatureOf(effect)
+	own, faults := signatureOf(effect)
 	script, offered := sideOf("the script", own), sideOf("the host", host)
 	for _, op := range effect.Methods {
 		declared, isData := own.Operation(op.Name)
 		provided, found := host.Operation(op.Name)
 		name := effects.Qualify(effect.Name, op.Name)
 		if !found {
-			errors.Errorf(op.Span, "the host has no operation %s", name).WithNote("it has: %s", operationNames(host)).
+			faults.Errorf(op.Span, "the host has no operation %s", name).WithNote("it has: %s", operationNames(host)).
 				WithHint("remove it, or replace the declaration with `@import(%q)`", effect.Name)
 		} else if err := matchOperation(declared, provided, script, offered); isData && err != nil {
-			errors.Errorf(op.Span, "%s does not match the host's declaration: %v", name, err).
+			faults.Errorf(op.Span, "%s does not match the host's declaration: %v", name, err).
 				WithNote("the host declares: %s", outline(provided)).
 				WithHint("declare it as the host does, or replace the declaration with `@import(%q)`", effect.Name)
 		}
 	}
-	return errors
+	return faults
 }
 
 func operationNames(s effects.Signature) string {
@@ -40,11 +41,15 @@ func operationNames(s effects.Signature) string {
 }
 
 func outline(op effects.Operation) string {
-	params := make([]string, len(op.Params))
-	for i, param := range op.Params {
-		params[i] = param.String()
+	var params []string
+	for _, param := range op.WrittenParams() {
+		params = append(params, param.String())
 	}
-	return fmt.Sprintf("fun %s(%s): %s", effects.Identifier(op.Name), strings.Join(params, ", "), op.Result)
+	keyword := "fun"
+	if op.Generic() {
+		keyword = "fun <T>"
+	}
+	return fmt.Sprintf("%s %s(%s): %s", keyword, effects.Identifier(op.Name), strings.Join(params, ", "), op.Result)
 }
 
 // side is the script or the host, with its named types.
@@ -62,6 +67,9 @@ func sideOf(name string, s effects.Signature) side {
 }
 
 func matchOperation(declared, provided effects.Operation, script, host side) error {
+	if declared.Generic() != provided.Generic() {
+		return errors.New("only one of them has a type parameter")
+	}
 	arguments := transfer{sender: script, reader: host, outbound: true, assumed: map[[2]string]bool{}}
 	if err := arguments.fields(declared.Params, provided.Params, "the parameter `"); err != nil {
 		return err
@@ -86,6 +94,8 @@ func (t transfer) value(sent, read effects.Type, place string) error {
 		return nil
 	case sent.Nullable && !read.Nullable, sent.Kind != read.Kind && !widens:
 		return fmt.Errorf("%s is `%s` for %s and `%s` for %s", place, sent, t.sender.name, read, t.reader.name)
+	case sent.Kind == effects.Handle && sent.Name != read.Name:
+		return fmt.Errorf("%s is the handle `%s` for %s and `%s` for %s", place, sent, t.sender.name, read, t.reader.name)
 	case sent.Name != "":
 		return t.named(sent.Name, read.Name)
 	case sent.Key != nil:

@@ -37,12 +37,23 @@ func signatureOf(effect *ir.Class) (effects.Signature, diag.List) {
 	}
 	for _, op := range effect.Methods {
 		before := len(c.errors)
-		operation := effects.Operation{Name: op.Name, Doc: op.Doc, Params: c.params(op.Params, op.Span)}
-		operation.Result = c.root(op.Result, "the result of `"+op.Name+"`", op.Span)
-		if len(c.errors) == before {
+		if operation := c.operation(op); len(c.errors) == before {
 			signature.Operations = append(signature.Operations, operation)
 		}
 	}
 	signature.Types = c.definitions
 	return signature, c.errors
+}
+
+func (c *converter) operation(op *ir.Func) effects.Operation {
+	operation := effects.Operation{Name: op.Name, Doc: op.Doc, Params: c.params(op.Params, op.Span)}
+	if len(op.TypeParams) > 1 {
+		c.errors.Errorf(op.Span, "the host operation `%s` can have only one type parameter", op.Name)
+	}
+	if c.generic = len(op.TypeParams) > 0; c.generic {
+		operation.Params = append(operation.Params, effects.SchemaField())
+	}
+	operation.Result = c.root(op.Result, "the result of `"+op.Name+"`", op.Span)
+	c.generic = false
+	return operation
 }
