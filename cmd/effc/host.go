@@ -13,6 +13,7 @@ import (
 	"github.com/effc/effc/handlers/fs"
 	"github.com/effc/effc/handlers/http"
 	"github.com/effc/effc/handlers/kv"
+	"github.com/effc/effc/handlers/llm"
 	"github.com/effc/effc/handlers/random"
 	"github.com/effc/effc/internal/userdir"
 )
@@ -69,6 +70,7 @@ func (f *hostFlags) withHost(work func(*effc.Host) error) error {
 		effc.WithProvider("clock", clock.Provide),
 		effc.WithProvider("random", random.Provide),
 		effc.WithProvider("kv", kv.Provider(userdir.State)),
+		effc.WithProvider("llm", llm.Provide),
 		effc.WithProvider("fake", fake.Provider(effc.ParseSignatures)),
 	}, f.limits...)
 	if f.contract != nil {

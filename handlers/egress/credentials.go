@@ -66,13 +66,12 @@ func (c credentials) register(written string, credential Credential, allowed rul
 	return nil
 }
 
-// secrets leaves out what is too short to be a key, such as a version that a header asks for, since hiding that
-// would spoil every answer.
+// secrets leaves out what is too short to be a key, such as a version or a placeholder, since hiding that would
+// spoil every answer.
 func (c Credential) secrets() []string {
 	const shortest = 12
-	named := slices.Concat(slices.Collect(maps.Values(c.Headers)), slices.Collect(maps.Values(c.Query)))
-	named = slices.DeleteFunc(named, func(value string) bool { return len(value) < shortest })
-	return slices.DeleteFunc(append(named, c.Bearer, c.Password), func(value string) bool { return value == "" })
+	values := slices.AppendSeq(slices.AppendSeq([]string{c.Bearer, c.Password}, maps.Values(c.Headers)), maps.Values(c.Query))
+	return slices.DeleteFunc(values, func(value string) bool { return len(value) < shortest })
 }
 
 func (c credentials) add(request *http.Request) {

@@ -11,7 +11,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -206,7 +205,7 @@ func (c *Client) send(ctx context.Context, request Request, target *url.URL) (*R
 		return nil, err
 	}
 	defer incoming.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(incoming.Body, max(c.maxResponse, c.maxResponse+1)))
+	body, err := readPast(incoming.Body, c.maxResponse)
 	if err != nil {
 		return nil, err
 	}

@@ -28,10 +28,15 @@ func Decode(data []byte, into any) error {
 
 // Encode gives the JSON of a value, in the form of its described type.
 func Encode[T any](value T) (json.RawMessage, error) {
+	return EncodeValue(reflect.ValueOf(&value).Elem())
+}
+
+// EncodeValue is Encode for a value whose type is known only at run time.
+func EncodeValue(value reflect.Value) (json.RawMessage, error) {
 	e := &encoder{}
 	e.leaves = json.NewEncoder(&e.out)
 	e.leaves.SetEscapeHTML(false)
-	err := e.value(reflect.ValueOf(&value).Elem(), position{})
+	err := e.value(value, position{})
 	return e.out.Bytes(), err
 }
 
