@@ -15,17 +15,28 @@ type Line struct {
 	Data any `json:"value,omitempty"`
 }
 
+// Shown is the value for people and for other systems. Of an Origin that is the input, since its grant may hold leases,
+// which whoever has them can use.
+func (e *Event) Shown() []byte {
+	if e.Kind != Started {
+		return e.Value
+	}
+	var origin Origin
+	_ = json.Unmarshal(e.Value, &origin) // an erased one shows nothing
+	return []byte(origin.Input)
+}
+
 // Lines gives the events for export, with their values or without.
 func (r *Run) Lines(values bool) []Line {
 	lines := make([]Line, len(r.Events))
 	for i, event := range r.Events {
 		lines[i] = Line{Run: r.ID, Time: event.At.Time(), Event: event}
-		switch {
-		case !values || len(event.Value) == 0:
-		case event.Kind != Printed && json.Valid(event.Value):
-			lines[i].Data = json.RawMessage(event.Value)
+		switch value := event.Shown(); {
+		case !values || len(value) == 0:
+		case event.Kind != Printed && json.Valid(value):
+			lines[i].Data = json.RawMessage(value)
 		default:
-			lines[i].Data = string(event.Value)
+			lines[i].Data = string(value)
 		}
 	}
 	return lines

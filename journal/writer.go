@@ -78,10 +78,10 @@ func (w *Writer) create(began time.Time, describe func() (Event, Artifact, error
 		return err
 	}
 	w.head, block.Time = next, began
-	if err := w.journal.store.Create(w.ctx, block, artifact); err != nil {
+	if err := w.journal.expire(w.ctx); err != nil {
 		return err
 	}
-	return w.journal.expire(w.ctx)
+	return w.journal.store.Create(w.ctx, block, artifact)
 }
 
 // Continue takes over a run as Read gave it. Of several processes that try, all but one get ErrConflict, and so does

@@ -93,7 +93,7 @@ func labelled[T comparable](label string, value T) string {
 }
 
 func (f *showFlags) value(event *journal.Event) string {
-	text := string(event.Value)
+	text := string(event.Shown())
 	switch {
 	case f.factsOnly || text == "" || text == "{}" && event.Kind == journal.Ended:
 		return ""
@@ -101,7 +101,7 @@ func (f *showFlags) value(event *journal.Event) string {
 		text = strconv.Quote(text)
 	}
 	if !f.full && len(text) > shownValue {
-		return fmt.Sprintf("%s… (%d bytes)", wire.Clip(text, shownValue), event.Size)
+		return fmt.Sprintf("%s… (%d bytes)", wire.Clip(text, shownValue), len(text))
 	}
 	return text
 }
