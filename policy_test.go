@@ -167,6 +167,17 @@ func TestChildrenAreInTheEvidenceAndCountAfterAResume(t *testing.T) {
 	}
 }
 
+func TestAChildAsksItsParentsApproverOrIsDenied(t *testing.T) {
+	program := nurseryOf(t, "allow: {spawn.*: {}, gate.pass: {ask: args.n > 0}}\nbudget: {children: 1}", turnstile(func(context.Context, int64) {}))
+	child := brood{Scripts: []string{"gate.pass(1)"}, Contract: "allow: {gate.*: {}}"}
+	approve := effc.OnAsk(func(context.Context, effc.Pending) (bool, error) { return true, nil })
+	for want, options := range map[string][]effc.RunOption{`["ok `: {approve}, `["denied `: nil} {
+		if result, err := program.Run(t.Context(), child, options...); err != nil || !strings.HasPrefix(string(result.Value), want) {
+			t.Errorf("got %s, %v; want %s", result.Value, err, want)
+		}
+	}
+}
+
 func TestTheAdditionAdmitsTheScript(t *testing.T) {
 	gate, script := turnstile(func(context.Context, int64) {}), effc.Source{Name: "a.effc", Text: []byte("gate.pass(1)")}
 	_, err := newHost(t, gate, withContract(t, "")).Check(t.Context(), script)

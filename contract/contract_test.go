@@ -58,7 +58,7 @@ func TestEverySpellingGivesTheSamePolicy(t *testing.T) {
 		yaml,
 		"\ufeff" + strings.ReplaceAll(yaml, "\n", "\r\n"),
 		"---\n# é\n" + yaml + "---\n",
-		"\ufeff{\n\t\"allow\": {\"mail.*\": {}, \"crm.get\": [{}]},\n\t\"auto_import\": true,\n" +
+		"\ufeff{ // é\n\t\"allow\": {\"mail.*\": {}, \"crm.get\": [{}]},\n\t\"auto_import\": true,\n" +
 			`"budget": {"fuel": 1e3, "memory": 1572864, "wall": "2000ms"}}`,
 	} {
 		policy, _, err := apply(text)

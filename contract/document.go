@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/jsonc"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/effc/effc/effects"
@@ -44,9 +45,9 @@ func parseDocument(from *origin, data []byte) (node, error) {
 		return root, root.errorf("the contract is larger than %d MiB", MaxSize>>20)
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	// YAML parsers refuse some JSON, such as escaped surrogate pairs.
-	if json.Valid(data) {
-		root.Node = newJSONReader(data).value()
+	// YAML parsers refuse some JSON, such as escaped surrogate pairs. Comments become spaces, so places stay right.
+	if plain := jsonc.ToJSON(data); json.Valid(plain) {
+		root.Node = newJSONReader(plain).value()
 	} else if err := root.parseYAML(data); err != nil {
 		return root, err
 	}

@@ -41,6 +41,7 @@ func TestExamplesInPages(t *testing.T) {
 			for i, block := range fences {
 				switch block.language {
 				case "console":
+					writeContract(t, dir, fences[:i+1])
 					replay(t, dir, block.text)
 				case "output":
 					runExample(t, dir, fences[:i], block.text)
@@ -48,6 +49,17 @@ func TestExamplesInPages(t *testing.T) {
 			}
 		})
 	}
+}
+
+// writeContract saves the YAML that is joined to the last of the fences as contract.yaml, if there is any.
+func writeContract(t *testing.T, dir string, fences []fence) bool {
+	t.Helper()
+	last := len(fences) - 1
+	if last == 0 || !fences[last].joined || fences[last-1].language != "yaml" {
+		return false
+	}
+	must(t, os.WriteFile(dir+"/contract.yaml", []byte(fences[last-1].text), 0o600))
+	return true
 }
 
 // runExample runs the last of the fences, under the contract that is joined to it, if there is one.
@@ -59,8 +71,7 @@ func runExample(t *testing.T, dir string, fences []fence, want string) {
 	}
 	script, line := fences[last], "effc run main.effc"
 	must(t, os.WriteFile(dir+"/main.effc", []byte(script.text), 0o600))
-	if last > 0 && script.joined && fences[last-1].language == "yaml" {
-		must(t, os.WriteFile(dir+"/contract.yaml", []byte(fences[last-1].text), 0o600))
+	if writeContract(t, dir, fences) {
 		line += " --contract contract.yaml"
 	}
 	if got, _ := shell(t, dir, line); !matches(got, want) {

@@ -9,6 +9,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tidwall/jsonc"
+
 	"github.com/effc/effc"
 	"github.com/effc/effc/grammar"
 	"github.com/effc/effc/internal/artifact"
@@ -34,6 +36,12 @@ func readFile(path string, limit int64) ([]byte, error) {
 		data, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(data), file), artifact.MaxSize+1))
 	}
 	return data, fileError("read", path, err)
+}
+
+// readJSONFile accepts the comments that people leave in files.
+func readJSONFile(path string, limit int64) ([]byte, error) {
+	data, err := readFile(path, limit)
+	return jsonc.ToJSONInPlace(data), err
 }
 
 func writeFile(path string, data []byte) error {

@@ -24,7 +24,7 @@ func (f *hostFlags) addGrant(command *cobra.Command) {
 	command.Flags().Func("context", "what conditions see as context: a `JSON` object or @FILE", func(text string) (err error) {
 		facts := []byte(text)
 		if path, fromFile := strings.CutPrefix(text, "@"); fromFile {
-			facts, err = readFile(path, contract.MaxSize)
+			facts, err = readJSONFile(path, contract.MaxSize)
 		}
 		f.limits = append(f.limits, effc.WithContext(facts))
 		return err

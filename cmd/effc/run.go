@@ -111,7 +111,7 @@ func (f *runFlags) readInput(scripts []string) (json.RawMessage, error) {
 	if path == stdinPath && slices.Contains(scripts, stdinPath) {
 		return nil, usagef("the script and its input cannot both come from the standard input")
 	}
-	return readFile(path, maxInput)
+	return readJSONFile(path, maxInput)
 }
 
 func (f *runFlags) load(ctx context.Context, host *effc.Host, sources []effc.Source) (*effc.Program, error) {
