@@ -65,7 +65,7 @@ func (o operation) outline(oneOfMany bool) string {
 	}
 	text := "it takes (" + strings.Join(params, ", ") + ")"
 	if oneOfMany {
-		text += "; a wildcard's rule must fit every operation that has no entry of its own"
+		text += "; a wildcard's rule must fit at least one of its operations"
 	}
 	return text
 }

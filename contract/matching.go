@@ -31,7 +31,7 @@ func (c *Contract) matchRules(signatures []effects.Signature) (map[string][]effe
 		if room -= e.conditions() * len(targets); room < 0 {
 			return nil, e.pattern.errorf("the contract has more than %d conditions", mostConditions)
 		}
-		rules, err := e.compile(targets)
+		rules, targets, err := e.compileFitting(targets)
 		if err != nil {
 			faults = append(faults, err)
 		}
@@ -73,6 +73,23 @@ func (e entry) conditions() (count int) {
 		}
 	}
 	return count
+}
+
+// compileFitting leaves out, and so denies, those of a wildcard's operations that its rules do not fit. Taking a
+// missing argument for null would let `args.path != "/secret"` allow a rename from there.
+func (e entry) compileFitting(targets []operation) (effects.Rules, []operation, error) {
+	rules, err := e.compile(targets)
+	if err == nil {
+		return rules, targets, nil
+	}
+	fitting := slices.DeleteFunc(slices.Clone(targets), func(target operation) bool {
+		_, err := e.compile([]operation{target})
+		return err != nil
+	})
+	if len(fitting) > 0 {
+		rules, err = e.compile(fitting)
+	}
+	return rules, fitting, err
 }
 
 func (e entry) compile(targets []operation) (effects.Rules, error) {

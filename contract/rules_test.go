@@ -137,6 +137,13 @@ func TestAWildcardCountsItsOperationsTogether(t *testing.T) {
 	}
 }
 
+func TestAWildcardAllowsOnlyWhatItsRulesFit(t *testing.T) {
+	policy := bankDecider(t, `allow: {bank.*: {when: args.to != "eve"}}`).Policy()
+	if !policy.Allows("bank.pay") || policy.Allows("bank.balance") {
+		t.Errorf("got %v", policy.Allowed())
+	}
+}
+
 func TestDecimalsAddUpExactly(t *testing.T) {
 	decider := bankDecider(t, "allow: {bank.pay: {max_total: {fee: 0.3}}}")
 	for i, want := range []effects.Verdict{effects.Allow, effects.Allow, effects.Allow, effects.Deny} {
