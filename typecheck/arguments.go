@@ -11,7 +11,7 @@ import (
 // argument is an argument of a call. A lambda or a reference waits, unchecked, for the type that is wanted of it.
 type argument struct {
 	name             string
-	span             diag.Span
+	span, nameSpan   diag.Span
 	spread, trailing bool
 	value            ir.Expr
 	lambda           syntax.Expr
@@ -37,7 +37,7 @@ func (c *checker) arguments(written []*syntax.Arg) []*argument {
 	for i, each := range written {
 		args[i] = c.argument(each.Value)
 		if args[i].spread, args[i].trailing = each.Spread, each.Trailing; each.Name != nil {
-			args[i].name = each.Name.Text
+			args[i].name, args[i].nameSpan = each.Name.Text, each.Name.Span()
 		}
 	}
 	return args
@@ -57,7 +57,7 @@ func (c *checker) matchArguments(cand *candidate, s *site) *mismatch {
 		switch {
 		case arg.name != "":
 			if index = slices.IndexFunc(f.params, func(param *ir.Var) bool { return param.Name == arg.name }); index < 0 {
-				return refuse(arg.span, "`%s` has no parameter named `%s`", s.name, arg.name)
+				return &mismatch{wrongShape, func() { c.reportParameterName(f, arg) }}
 			}
 			inOrder = inOrder && index == next
 		case arg.trailing && len(f.params) > 0:
@@ -127,7 +127,7 @@ func (c *checker) conversion(value ir.Expr, want *ir.Type, callee *function) fun
 	if callee != nil && callee.ir.Kind == ir.OperationFunc && callee.owner.ir.Host && is(t, c.integer) && want.Class == c.double.Class {
 		return func() ir.Expr { return c.callMember(value, "toDouble", at) }
 	}
-	return nil
+	return c.toolConversion(value, want, callee)
 }
 
 func (c *checker) toJSON(value ir.Expr, want *ir.Type) ir.Expr {
@@ -163,6 +163,7 @@ func (c *checker) coerce(value ir.Expr, want *ir.Type) ir.Expr {
 
 // passArguments converts the arguments for a candidate that suits them, and postpones the lambdas.
 func (c *checker) passArguments(cand *candidate, s *site) []ir.Expr {
+	c.refineToolArguments(cand, s)
 	conversions := make([]func() ir.Expr, len(s.args))
 	for i, arg := range s.args {
 		want := cand.typeOfArgument(i, arg)

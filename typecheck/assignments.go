@@ -98,8 +98,11 @@ func (c *checker) namedTarget(newSite func() *site) *target {
 		t.typ, write = chosen.types.Apply(declared), func(value ir.Expr) ir.Expr { return c.writeProperty(sym, chosen, s, value) }
 	}
 	if t.typ == nil {
-		c.errorf(s.nameSpan, "`%s` is not a variable, so it cannot be assigned", s.name)
-		return c.invalidTarget(s.span)
+		t.write = func(*argument) ir.Expr {
+			c.errorf(s.nameSpan, "`%s` is not a variable, so it cannot be assigned", s.name)
+			return c.invalidExpr(s.span)
+		}
+		return t
 	}
 	t.write = func(value *argument) ir.Expr {
 		return write(c.settle(func() ir.Expr { return c.coerce(value.value, t.typ) }))
@@ -134,8 +137,12 @@ func (c *checker) writeVariable(v *variable, value ir.Expr, at diag.Span) ir.Exp
 }
 
 func (c *checker) refuseAssignment(d *declaration, at diag.Span) ir.Expr {
-	if refusal := c.errorf(at, "`%s` is a `val`, so it cannot be assigned again", d.name); d.home == nil || !d.home.library {
+	if refusal := c.errorf(at, "`%s` is a `val`, so it cannot be assigned again", d.name); d.span.IsValid() && (d.home == nil || !d.home.library) {
 		refusal.WithHint("declare it with `var`; for a parameter, copy it into a `var` first")
+		const keyword = "val "
+		if written := d.span.Source.Span(max(0, d.span.Start-len(keyword)), d.span.Start); written.Text() == keyword {
+			refusal.WithEdit(written, "var ")
+		}
 	}
 	return c.invalidExpr(at)
 }

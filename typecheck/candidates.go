@@ -57,7 +57,7 @@ func (c *checker) classCandidates(each found, s *site) []*candidate {
 		cl = c.adapterOf(cl)
 	}
 	if cl.outerField != nil && each.extension == nil {
-		each.extension = c.implicitReceiverOf(cl.outerField.Type.Class, s.span)
+		each.extension = c.implicitReceiver(s.span, func(t *ir.Type) bool { return t.As(cl.outerField.Type.Class) != nil })
 	}
 	var all []*candidate
 	if s.only != nil || cl.ir.Kind == ir.PlainClass && !cl.isAbstract() && cl.ir.Annotations["Native"] == nil && !c.isScalar(cl.self) &&
@@ -73,10 +73,11 @@ func (c *checker) classCandidates(each found, s *site) []*candidate {
 	return all
 }
 
-func (c *checker) implicitReceiverOf(class *ir.Class, at diag.Span) ir.Expr {
+// implicitReceiver returns the nearest implicit receiver whose type suits, or nil.
+func (c *checker) implicitReceiver(at diag.Span, suits func(*ir.Type) bool) ir.Expr {
 	for s := c.scope; s != nil; s = s.parent {
 		if s.receiver != nil {
-			if receiver := s.receiver(at); typeOf(receiver).As(class) != nil {
+			if receiver := s.receiver(at); suits(typeOf(receiver)) {
 				return receiver
 			}
 		}
@@ -277,6 +278,9 @@ func (c *checker) bindTypeArgs(cand *candidate, s *site) (failure *mismatch) {
 		params = slices.Concat(f.owner.ir.TypeParams, params)
 		failure = c.bindInstance(cand, s)
 	}
+	if f.receiver != nil && cand.extension != nil && s.typeArgs == nil {
+		c.shareUnknowns(cand, params)
+	}
 	if len(s.typeArgs) == len(written) {
 		maps.Copy(cand.types, ir.Bind(written, s.typeArgs))
 	} else if s.typeArgs != nil {
@@ -288,6 +292,23 @@ func (c *checker) bindTypeArgs(cand *candidate, s *site) (failure *mismatch) {
 		}}
 	}
 	return failure
+}
+
+// shareUnknowns binds a type parameter to an unknown of the receiver that it must equal. The statements of a builder
+// then all speak of one unknown, and not each of its own.
+func (c *checker) shareUnknowns(cand *candidate, params []*ir.TypeParam) {
+	declared, actual := cand.fn.receiver.Type, typeOf(cand.extension)
+	if declared.Class == nil || !c.hasUnknowns(actual) {
+		return
+	}
+	if actual = actual.As(declared.Class); actual == nil {
+		return
+	}
+	for i, arg := range declared.Args {
+		if slices.Contains(params, arg.Param) && !arg.Nullable && varianceAt(declared, i) == ir.Invariant && c.unknownOf(actual.Args[i]) != nil {
+			cand.types[arg.Param] = actual.Args[i]
+		}
+	}
 }
 
 // viewFitting returns a view of an expression that fits a type, or nil.

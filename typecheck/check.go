@@ -57,8 +57,12 @@ type checker struct {
 	// broken holds names whose declarations have been reported, so that their uses are not.
 	broken        map[string]bool
 	staticImports []staticImport
+	// boundChecks check written type arguments at the end, when every class knows its supertypes.
+	boundChecks []func()
 	// importPaths holds the full name of each imported class. The library may have statics under it.
 	importPaths map[string]string
+	// tools holds the signature behind each effect and class that the host has made from JSON Schemas.
+	tools map[*ir.Class]*effects.Signature
 }
 
 // surroundings is the place in the script that is being checked.
@@ -81,6 +85,7 @@ func newChecker(host Host) *checker {
 		host: host, program: &ir.Program{}, classes: map[*ir.Class]*class{}, functions: map[*ir.Func]*function{},
 		calledAtTopLevel: map[*function]bool{}, broken: map[string]bool{}, importPaths: map[string]string{},
 		inference: newInference(), knowledge: newKnowledge(), libraryLoader: newLibraryLoader(),
+		tools: map[*ir.Class]*effects.Signature{},
 	}
 	c.imported = &scope{parent: c.library}
 	c.script = &scope{parent: c.imported}
@@ -91,6 +96,16 @@ func newChecker(host Host) *checker {
 
 // Check parses and checks a script. The result is nil if there are errors.
 func Check(sources []*diag.Source, host Host) (*Result, diag.List) {
+	if narrow, narrowed := mentioned(sources, host); narrowed {
+		// Errors are reported against all that the host has, so that they can suggest what was meant.
+		if result, warnings := check(sources, narrow); result != nil {
+			return result, warnings
+		}
+	}
+	return check(sources, host)
+}
+
+func check(sources []*diag.Source, host Host) (*Result, diag.List) {
 	c := newChecker(host)
 	c.checkScript(sources)
 	inferred, rowErrors := rows.Check(c.program, rows.Host{Signatures: host.Signatures, Allowed: host.Allowed})
@@ -137,6 +152,9 @@ func (c *checker) checkScript(sources []*diag.Source) {
 		c.checkDeclaration(own)
 	}
 	c.checkOverloads(c.script.names)
+	for _, check := range c.boundChecks {
+		check()
+	}
 	c.findEntries(setup)
 	c.reachLibrary()
 }

@@ -142,6 +142,8 @@ func (c *checker) mayInherit(cl *class, super *ir.Type, at diag.Span) bool {
 		c.errorf(at, "a class cannot inherit from `%s`", super)
 	case inherits(super.Class, cl.ir):
 		c.errorf(at, "`%s` inherits from itself", cl.name)
+	case !c.isOfModestAncestry(super, at):
+		cl.damaged = true
 	case !cl.ir.Library && isClosedToScripts(super):
 		cl.damaged = true
 		c.errorf(at, "a script's class cannot inherit from `%s`", parent.name).
@@ -157,6 +159,18 @@ func (c *checker) mayInherit(cl *class, super *ir.Type, at diag.Span) bool {
 		return true
 	}
 	return false
+}
+
+// maxAncestors bounds a class's supertypes, direct or not, all of which each use of a member searches.
+const maxAncestors = 100
+
+func (c *checker) isOfModestAncestry(super *ir.Type, at diag.Span) bool {
+	all := ancestors(super)
+	if len(all) > maxAncestors {
+		c.errorf(at, "this makes more than %d supertypes", maxAncestors).WithHint("flatten the hierarchy")
+		return false
+	}
+	return len(super.Args) == 0 || !slices.ContainsFunc(all, func(ancestor *ir.Class) bool { return c.bounded(super.As(ancestor), at) == c.invalid })
 }
 
 // isClosedToScripts reports whether the runtime assumes that it knows every class of this type.

@@ -116,25 +116,16 @@ func (c *checker) defineInitialiser(cl *class) {
 			}})
 		}
 	}
-	for _, member := range cl.decl.Members {
-		if init, isInit := member.(*syntax.InitDecl); isInit {
-			steps = append(steps, step{init.Span().Start, func() { body.Exprs = append(body.Exprs, c.statements(init.Block)) }})
-		}
+	for _, block := range initBlocks(cl) {
+		steps = append(steps, step{block.Span().Start, func() { body.Exprs = append(body.Exprs, c.statements(block)) }})
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return a.start - b.start })
 	c.inFunction(f, c.initialiserScope(cl), func() {
-		awaited := awaitedFields(cl)
-		for _, p := range awaited {
-			c.awaitValue(c.placeOf(nil, p))
-		}
-		for _, each := range steps {
-			each.run()
-		}
-		for _, p := range awaited {
-			if c.isAssignedIn(p.name, cl.ir.Span) {
-				c.requireAssigned(c.placeOf(nil, p), p.name, p.span)
+		c.requireFields(f, func() {
+			for _, each := range steps {
+				each.run()
 			}
-		}
+		})
 	})
 	f.ir.Body = body
 }
@@ -183,6 +174,7 @@ func (c *checker) defineSecondary(f *function, decl *syntax.ConstructorDecl) {
 		switch call := decl.Delegation; {
 		case call != nil && !call.Super:
 			body.Exprs = append(body.Exprs, c.callConstructor(f, cl.self, call))
+			c.refuseCycle(f, body.Exprs[0])
 		case cl.ir.Primary != nil:
 			c.errorf(decl.Span(), "this constructor must call the primary one").WithHint("add `: this(…)`")
 		default:
@@ -194,13 +186,35 @@ func (c *checker) defineSecondary(f *function, decl *syntax.ConstructorDecl) {
 			body.Exprs = append(body.Exprs, initialise)
 		}
 	})
-	if decl.Block != nil {
-		c.inFunction(f, c.bodyScope(f), func() {
-			for _, param := range f.params {
-				c.bindVar(param)
+	c.inFunction(f, c.bodyScope(f), func() {
+		for _, param := range f.params {
+			c.bindVar(param)
+		}
+		check := func() {
+			if decl.Block != nil {
+				body.Exprs = append(body.Exprs, c.statements(decl.Block))
 			}
-			body.Exprs = append(body.Exprs, c.statements(decl.Block))
-		})
-	}
+		}
+		if decl.Delegation == nil || decl.Delegation.Super {
+			c.requireFields(f, check)
+		} else {
+			check()
+		}
+	})
 	f.ir.Body = body
+}
+
+// refuseCycle notes the constructor that another calls, unless that leads back to it.
+func (c *checker) refuseCycle(f *function, call ir.Expr) {
+	made, isCall := call.(*ir.Call)
+	if !isCall {
+		return
+	}
+	for next := c.functions[made.Func]; next != nil; next = next.delegatesTo {
+		if next == f {
+			c.errorf(made.Span, "this constructor calls itself").WithHint("let one constructor do the work, and the others call it")
+			return
+		}
+	}
+	f.delegatesTo = c.functions[made.Func]
 }

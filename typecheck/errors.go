@@ -7,6 +7,7 @@ import (
 
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/grammar/syntax"
+	"github.com/effc/effc/stdlib"
 	"github.com/effc/effc/typecheck/ir"
 )
 
@@ -113,6 +114,11 @@ func (c *checker) reportHidden(f *function, at diag.Span) {
 	c.errorf(at, "`%s` is %s in `%s`", f.name, visibility, f.owner.name)
 }
 
+func (c *checker) reportParameterName(f *function, arg *argument) {
+	d := c.errorf(arg.nameSpan, "`%s` has no parameter named `%s`", f.name, arg.name).WithNote("declared: %s", c.describe(f))
+	c.suggest(d, arg.name, arg.nameSpan, namesOf(f.params))
+}
+
 // reportArgument reports the first argument that a candidate cannot take.
 func (c *checker) reportArgument(cand *candidate, s *site) {
 	c.bindReceivers(cand, s)
@@ -136,12 +142,6 @@ func (c *checker) reportArgument(cand *candidate, s *site) {
 
 // reportUnresolved says why no candidate suits a site.
 func (c *checker) reportUnresolved(s *site, rejected []rejection) {
-	// What the arguments have left open would only lead to more errors.
-	for _, arg := range s.args {
-		if arg.value != nil {
-			defer c.excuse(typeOf(arg.value))
-		}
-	}
 	furthest := wrongReceiver
 	for _, each := range rejected {
 		furthest = max(furthest, each.stage)
@@ -171,6 +171,32 @@ func (c *checker) reportUnresolved(s *site, rejected []rejection) {
 	}
 }
 
+// failedCall still looks for errors in the lambdas of a call that cannot be made, taking nothing about them as known.
+func (c *checker) failedCall(s *site) ir.Expr {
+	for _, arg := range s.args {
+		if arg.value != nil {
+			c.excuse(typeOf(arg.value))
+		} else if written, isLambda := arg.lambda.(*syntax.Lambda); isLambda {
+			c.checkOrphan(written, s.name)
+		}
+	}
+	return c.invalidExpr(s.span)
+}
+
+func (c *checker) checkOrphan(written *syntax.Lambda, callee string) {
+	mayHaveReceiver := c.index.Names[callee] == nil || slices.ContainsFunc(c.index.Names[callee], func(e *stdlib.Entry) bool {
+		return strings.Contains(e.Text, ".() ->")
+	})
+	inputs := count(mayHaveReceiver) + len(written.Params) + count(!written.HasArrow)
+	shape := c.functionType(slices.Repeat([]*ir.Type{c.invalid}, inputs), c.invalid)
+	shape.Receiver = mayHaveReceiver
+	c.postpone(written, shape, nil, nil)
+	last := len(c.postponed) - 1
+	c.postponed[last].label, c.postponed[last].inline = callee, true
+	c.checkPostponed(last)
+}
+
+// excuse settles what a reported mistake has left open, which would only lead to more errors.
 func (c *checker) excuse(t *ir.Type) {
 	c.anyUnknown(t, func(u *unknown) bool {
 		c.addLower(u, c.invalid)

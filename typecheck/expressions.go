@@ -306,12 +306,10 @@ func (c *checker) call(e *syntax.Call, want *ir.Type) ir.Expr {
 
 // specialCall makes a call, seeing first to those that no declaration stands behind.
 func (c *checker) specialCall(s *site) ir.Expr {
+	if s.receiver == nil && s.qualifier == nil && s.name == "invoke" {
+		s.receiver = c.implicitReceiver(s.nameSpan, func(t *ir.Type) bool { return t.IsFunction() })
+	}
 	if s.receiver == nil {
-		if len(s.typeArgs) == 1 && s.typeArgs[0].Class != nil && s.typeArgs[0].Class.Kind == ir.EnumClass {
-			if name := enumFunctions[s.name]; name != "" {
-				s.name, s.reading, s.qualifier, s.typeArgs = name, name == "entries", &qualifier{class: c.classes[s.typeArgs[0].Class]}, nil
-			}
-		}
 		return c.resolve(s)
 	}
 	callee := c.functionView(s.receiver)
@@ -324,8 +322,6 @@ func (c *checker) specialCall(s *site) ir.Expr {
 	}
 	return c.resolve(s)
 }
-
-var enumFunctions = map[string]string{"enumValues": "values", "enumValueOf": "valueOf", "enumEntries": "entries"}
 
 func (c *checker) operatorCall(name string, nameSpan, at diag.Span, receiver ir.Expr, want *ir.Type, operands ...syntax.Expr) ir.Expr {
 	s := &site{name: name, span: at, nameSpan: nameSpan, receiver: receiver, want: want}

@@ -1,6 +1,8 @@
 package typecheck
 
 import (
+	"slices"
+
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/typecheck/ir"
 )
@@ -272,4 +274,12 @@ func (c *checker) noteDivergence(e ir.Expr) {
 	if is(typeOf(e), c.nothing) {
 		c.flow.dead = true
 	}
+}
+
+// outlasting returns the facts that still hold after some code.
+func (c *checker) outlasting(facts []fact, code diag.Span) []fact {
+	return slices.DeleteFunc(slices.Clone(facts), func(f fact) bool {
+		m := c.mutables[f.place.root()]
+		return m != nil && c.isAssignedIn(m.name, code)
+	})
 }

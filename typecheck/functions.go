@@ -324,8 +324,8 @@ func (c *checker) checkOverloads(names map[string][]symbol) {
 		for _, sym := range symbols {
 			if f, isFunction := sym.(*function); isFunction {
 				key := c.outline(f)
-				if earlier := seen[key]; earlier != nil && !slices.ContainsFunc(typesOfVars(f.ir.Params), c.isInvalid) {
-					c.errorf(f.span, "`%s` is already declared with these parameters on line %d", f.name, earlier.span.Line()).
+				if earlier := seen[key]; earlier != nil && !areApart(f, earlier) && !slices.ContainsFunc(typesOfVars(f.ir.Params), c.isInvalid) {
+					c.errorf(f.span, "`%s` is already declared with these parameters %s", f.name, earlier.placeFrom(f.span)).
 						WithHint("rename one of them; Int and Long are one type here, as are Float and Double")
 				}
 				seen[key] = f

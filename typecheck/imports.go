@@ -18,7 +18,7 @@ var packageRoots = []string{"kotlin", "kotlinx", "java"}
 
 // openPackages are those that may be imported with a star.
 var openPackages = []string{
-	"kotlin", "kotlin.collections", "kotlin.comparisons", "kotlin.math", "kotlin.properties", "kotlin.ranges",
+	"kotlin", "kotlin.collections", "kotlin.comparisons", "kotlin.enums", "kotlin.math", "kotlin.properties", "kotlin.ranges",
 	"kotlin.reflect", "kotlin.sequences", "kotlin.text", "kotlin.time", "kotlin.system", "kotlin.io.encoding", "kotlinx.coroutines",
 	"java.lang", "java.math", "java.text", "java.time", "java.time.format", "java.time.temporal", "java.util", "java.util.regex",
 	"java.util.concurrent.atomic", "java.util.function", "java.util.stream",
@@ -98,6 +98,7 @@ func (c *checker) declareImported(signature effects.Signature, definitions map[s
 		}
 		if decl, isDecl := stmt.(syntax.Decl); isDecl {
 			sym := c.declare(decl, own, nil)
+			c.noteTools(sym, &signature)
 			if c.own = append(c.own, sym); c.imported.names[sym.common().name] == nil || !isClass {
 				c.imported.add(sym.common().name, sym)
 			}

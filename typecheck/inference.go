@@ -51,6 +51,7 @@ func (c *checker) newUnknown(name string, at diag.Span) *unknown {
 
 // instantiate adds an unknown to types for each parameter that is not in it yet.
 func (c *checker) instantiate(params []*ir.TypeParam, types ir.Substitution, at diag.Span) bool {
+	earlier := c.serial
 	for _, param := range params {
 		if types[param] == nil {
 			types[param] = c.newUnknown(param.Name, at).typ
@@ -62,7 +63,7 @@ func (c *checker) instantiate(params []*ir.TypeParam, types ir.Substitution, at 
 				return false
 			}
 		}
-		if u := c.unknownOf(types[param]); u != nil {
+		if u := c.unknownOf(types[param]); u != nil && u.serial > earlier {
 			u.declared = len(u.upper)
 		}
 	}

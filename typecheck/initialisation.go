@@ -8,7 +8,7 @@ import (
 	"github.com/effc/effc/typecheck/ir"
 )
 
-// While a primary constructor runs, a field that is declared without a value is followed like a local variable. Its
+// While a constructor runs, a field that is declared without a value is followed like a local variable. Its
 // place is keyed by its property.
 
 // isConstructing reports whether an instance is that of a constructor of its class, and the code is in that constructor.
@@ -26,14 +26,35 @@ func (p *property) awaitsValue() bool {
 	return p.field != nil && p.decl.Init == nil && p.decl.Delegate == nil && !p.field.Lateinit
 }
 
-// awaitedFields returns the properties that a class's init blocks must assign.
-func awaitedFields(cl *class) (awaited []*property) {
+// requireFields runs check, which is the part of a constructor that must assign the fields that are its job. Without a
+// primary constructor, those that no init block assigns are the job of the secondary ones.
+func (c *checker) requireFields(f *function, check func()) {
+	cl := f.owner
+	var awaited []*property
 	for _, member := range cl.ordered {
-		if p, isProperty := member.(*property); isProperty && p.awaitsValue() && cl.ir.Primary != nil {
+		p, isProperty := member.(*property)
+		if !isProperty || !p.awaitsValue() || !c.isAssignedIn(p.name, cl.ir.Span) {
+			continue
+		}
+		early := cl.ir.Primary != nil || slices.ContainsFunc(initBlocks(cl), func(b *syntax.Block) bool { return c.isAssignedIn(p.name, b.Span()) })
+		if early == (f == cl.initialiser) {
 			awaited = append(awaited, p)
+			c.awaitValue(c.placeOf(nil, p))
 		}
 	}
-	return awaited
+	check()
+	for _, p := range awaited {
+		c.requireAssigned(c.placeOf(nil, p), p.name, p.span)
+	}
+}
+
+func initBlocks(cl *class) (blocks []*syntax.Block) {
+	for _, member := range cl.decl.Members {
+		if init, isInit := member.(*syntax.InitDecl); isInit {
+			blocks = append(blocks, init.Block)
+		}
+	}
+	return blocks
 }
 
 // initialisesField reports whether an assignment here gives a field its first value, and notes that it has one.
@@ -42,14 +63,14 @@ func (c *checker) initialisesField(p *property, instance ir.Expr) bool {
 		return false
 	}
 	followed := c.placeOf(nil, p)
-	first := !c.deferred[followed] && p.owner.ir.Primary == nil || c.mayInitialise(followed)
+	first := c.mayInitialise(followed)
 	c.flow = c.flow.assign(followed)
 	return first
 }
 
 // requireInitialised refuses a constructor's read of a field that it has not set yet.
 func (c *checker) requireInitialised(p *property, instance ir.Expr, at diag.Span) {
-	if p.field == nil || c.frame == nil || !c.isConstructing(p.owner, instance) {
+	if p.field == nil || c.isInvalid(p.typ) || c.frame == nil || !c.isConstructing(p.owner, instance) {
 		return
 	}
 	c.requireAssigned(c.placeOf(nil, p), p.name, at)
@@ -77,8 +98,7 @@ func (c *checker) constantOf(p *property, at diag.Span) ir.Expr {
 
 // wakeCompanion runs the init blocks of a class's companion before the class's first instance is made.
 func (c *checker) wakeCompanion(cl *class) []ir.Expr {
-	isInit := func(member syntax.Decl) bool { _, isInit := member.(*syntax.InitDecl); return isInit }
-	if cl.companion == nil || cl.companion.ir.Instance == nil || cl.ir.Kind != ir.PlainClass || !slices.ContainsFunc(cl.companion.decl.Members, isInit) {
+	if cl.companion == nil || cl.companion.ir.Instance == nil || cl.ir.Kind != ir.PlainClass || initBlocks(cl.companion) == nil {
 		return nil
 	}
 	return []ir.Expr{c.instance(cl.companion, cl.span)}

@@ -96,9 +96,13 @@ func isLibraryClass(t *ir.Type, name string) bool {
 }
 
 // callLibrary calls a function or constructor of the library, whatever the script has declared.
-func (c *checker) callLibrary(name string, at diag.Span, args ...ir.Expr) (call ir.Expr) {
+func (c *checker) callLibrary(name string, at diag.Span, args ...ir.Expr) ir.Expr {
+	return c.resolveInLibrary(&site{name: name, span: at, nameSpan: at, args: given(args...)})
+}
+
+func (c *checker) resolveInLibrary(s *site) (call ir.Expr) {
 	c.within(surroundings{scope: c.library, frame: c.frame, flow: c.flow}, func() {
-		call = c.settle(func() ir.Expr { return c.resolve(&site{name: name, span: at, nameSpan: at, args: given(args...)}) })
+		call = c.settle(func() ir.Expr { return c.resolve(s) })
 	})
 	return call
 }

@@ -79,6 +79,7 @@ type lookup struct {
 }
 
 func (w *lookup) offer(level []found) {
+	level = slices.DeleteFunc(level, func(each found) bool { return isHiddenFrom(each.symbol, w.site.nameSpan) })
 	w.ended = w.ended || len(level) > 0 && !w.yield(level)
 }
 
@@ -97,18 +98,11 @@ func isExtension(sym symbol) bool {
 func (w *lookup) offerPlain(symbols []symbol) {
 	var level []found
 	for _, sym := range symbols {
-		if !isExtension(sym) && namespaceOf(sym) != "parameter" {
+		if _, isParameter := sym.(*parameter); !isParameter && !isExtension(sym) {
 			level = append(level, found{symbol: sym})
 		}
 	}
 	w.offer(level)
-}
-
-func namespaceOf(sym symbol) string {
-	if _, isParameter := sym.(*parameter); isParameter {
-		return "parameter"
-	}
-	return namespace(sym)
 }
 
 func (w *lookup) bare() {

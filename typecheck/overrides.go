@@ -54,10 +54,13 @@ func (c *checker) methodsOf(cl *class) []*function {
 	return slices.DeleteFunc(all, func(f *function) bool { return hidden[f] })
 }
 
+// eachOverridden needs only two steps, since a written method lists all that it overrides, and a forwarded one lists one.
 func (f *function) eachOverridden(visit func(*function)) {
 	for _, overridden := range f.overridden {
 		visit(overridden)
-		overridden.eachOverridden(visit)
+		for _, further := range overridden.overridden {
+			visit(further)
+		}
 	}
 }
 
@@ -126,7 +129,8 @@ func (c *checker) checkOverride(f *function) {
 		case !overridden.ir.Virtual && len(overridden.overridden) == 0 || overridden.header.Has(syntax.ModFinal):
 			c.errorf(f.span, "`%s` is final, so it cannot be overridden", name).WithHint("declare it `open`, or choose another name")
 		case !marked:
-			c.errorf(f.span, "`%s` needs `override`, since it replaces `%s`", strings.TrimSuffix(f.name, "="), name)
+			c.errorf(f.span, "`%s` needs `override`, since it replaces `%s`", strings.TrimSuffix(f.name, "="), name).
+				WithEdit(f.ir.Span.Before(), "override ")
 		case f.ir.Result != nil && !c.wouldFit(f.ir.Result, expected):
 			c.errorf(f.span, "`%s` gives `%s`, but `%s` promises `%s`", f.name, f.ir.Result, name, expected)
 		case p != nil && p.setter != nil && f.property != nil && (f.property.setter == nil || f == f.property.getter && !c.wouldFit(expected, f.ir.Result)):
@@ -143,8 +147,12 @@ func (c *checker) checkImplemented(cl *class) {
 	methods := c.methodsOf(cl)
 	var missing []string
 	for _, f := range methods {
-		served := func(other *function) bool { return !other.abstract && other.name == f.name && c.matches(cl, other, f) }
-		if f.abstract && !strings.HasSuffix(f.name, "=") && !slices.ContainsFunc(methods, served) {
+		served := func(other *function) bool {
+			return other != f && !other.abstract && other.name == f.name && c.matches(cl, other, f)
+		}
+		// The runtime orders the library's classes and enums itself, so to it compareTo is not abstract.
+		unordered := isLibraryClass(f.owner.self, "Comparable") && !cl.ir.Library && !c.descendsFrom(cl.self, "Enum")
+		if (f.abstract && f.owner != cl || f.abstract && cl.ir.Kind == ir.EnumClass || unordered) && !strings.HasSuffix(f.name, "=") && !slices.ContainsFunc(methods, served) {
 			missing = append(missing, c.describe(f))
 		}
 	}

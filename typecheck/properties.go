@@ -118,7 +118,9 @@ func (c *checker) typeOfProperty(p *property, use diag.Span) *ir.Type {
 			c.checkBody(p.getter)
 			p.setType(p.getter.ir.Result)
 		default:
-			c.errorf(p.span, "`%s` needs a type or a value", p.name)
+			if p.decl.Init == nil {
+				c.errorf(p.span, "`%s` needs a type or a value", p.name)
+			}
 			p.setType(c.invalid)
 		}
 	})

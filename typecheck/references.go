@@ -172,12 +172,19 @@ func (c *checker) classReference(e *syntax.Reference) ir.Expr {
 		return c.callLibrary("classNamed", at, name)
 	}
 	if name, isName := e.X.(*syntax.Name); isName {
-		if _, isParameter := c.lookupType(name.Text, c.scope).(*parameter); isParameter {
-			c.errorf(at, "the class of a type parameter is not available").WithHint("use `value is %s`, or `value::class`", name.Text)
-			return c.invalidExpr(at)
+		if param, isParameter := c.lookupType(name.Text, c.scope).(*parameter); isParameter && param.typ != nil {
+			return c.classOfParameter(param.typ, at)
 		}
 	}
 	return c.callLibrary("classOf", at, c.value(e.X, c.anything))
+}
+
+func (c *checker) classOfParameter(param *ir.TypeParam, at diag.Span) ir.Expr {
+	if !param.Reified {
+		c.errorf(at, "`%s` is erased, so its class is not known", param.Name).WithHint("declare `inline fun <reified %s>`", param.Name)
+		return c.invalidExpr(at)
+	}
+	return c.resolveInLibrary(&site{name: "classOfType", span: at, nameSpan: at, typeArgs: []*ir.Type{{Param: param}}})
 }
 
 // isInitialised gives ::property.isInitialized, which is whether reading the property throws.

@@ -12,13 +12,13 @@ import (
 func (c *checker) resolve(s *site) ir.Expr {
 	if s.receiver != nil {
 		if c.force(typeOf(s.receiver)); typeOf(s.receiver).Class == c.invalid.Class {
-			return c.invalidExpr(s.span)
+			return c.failedCall(s)
 		}
 	}
 	chosen, rejected := c.choose(s)
 	if chosen == nil {
 		c.reportUnresolved(s, rejected)
-		return c.invalidExpr(s.span)
+		return c.failedCall(s)
 	}
 	return c.commit(chosen, s)
 }
@@ -200,9 +200,13 @@ func (c *checker) commit(cand *candidate, s *site) ir.Expr {
 		cand.extension = cmp.Or(c.viewFitting(cand.extension, cand.types.Apply(f.receiver.Type)), cand.extension)
 	}
 	c.checkProjections(f, cand, s.nameSpan)
+	c.widenConsumed(cand)
 	c.requireInference(cand, declared, s)
 	values := c.passArguments(cand, s)
-	result := c.platformResult(f, cand.types.Apply(declared))
+	result := c.bounded(c.platformResult(f, cand.types.Apply(declared)), s.span)
+	if result == c.invalid {
+		return c.invalidExpr(s.span)
+	}
 	if cl := f.constructs; cl != nil && cl.decl == nil {
 		result = cand.types.Apply(cl.ir.Supers[0])
 	}

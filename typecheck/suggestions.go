@@ -22,24 +22,27 @@ func (c *checker) reportMissing(s *site, rejected []rejection) {
 	switch {
 	case s.receiver != nil:
 		t := typeOf(s.receiver)
-		if c.isInvalid(t) || c.classes[t.Class] != nil && c.classes[t.Class].damaged {
+		if c.isDamaged(t) {
 			return
 		}
 		d = c.errorf(s.nameSpan, "`%s` has no `%s`", c.show(t), s.name)
 		if hint := operatorHints[s.name]; hint != "" && s.nameSpan.Text() != s.name {
 			d.Message = fmt.Sprintf("`%s` %s", c.show(t), hint)
-		} else if len(rejected) == 0 {
-			c.suggest(d, s.name, s.nameSpan, c.memberNames(t))
+		} else if len(rejected) == 0 || memberHabits[s.name] != nil {
+			c.suggestMember(d, s, c.memberNames(t))
 		}
 		c.hintAtMutability(d, s, t)
 	case s.qualifier != nil:
 		d = c.errorf(s.nameSpan, "`%s` has no `%s`", s.qualifier.name, s.name)
-		c.suggest(d, s.name, s.nameSpan, c.staticNames(s.qualifier))
+		if !hintAtHabit(d, s.qualifier.name+"."+s.name, s.span) {
+			c.suggest(d, s.name, s.nameSpan, c.staticNames(s.qualifier))
+		}
 		if cl := s.qualifier.class; cl != nil && cl.effect != nil {
 			d.WithNote("its operations: %s", strings.Join(slices.Sorted(maps.Keys(cl.members)), ", "))
 		}
-	default:
+	case c.implicitReceiver(s.nameSpan, c.isDamaged) == nil:
 		d = c.unknownName(s.name, s.nameSpan, "name", c.valueNames())
+		c.hintAtQualifier(d, s)
 	}
 	var others []*candidate
 	for _, each := range rejected {
@@ -47,6 +50,25 @@ func (c *checker) reportMissing(s *site, rejected []rejection) {
 	}
 	if d != nil {
 		c.noteCandidates(d, others)
+	}
+}
+
+// isDamaged reports whether a type may lack members because of a mistake that has been reported.
+func (c *checker) isDamaged(t *ir.Type) bool {
+	return c.isInvalid(t) || c.classes[t.Class] != nil && c.classes[t.Class].damaged
+}
+
+// hintAtQualifier names the class that has an entry or a nested class of a missing name. The error may be nil.
+func (c *checker) hintAtQualifier(d *diag.Diagnostic, s *site) {
+	if d == nil || len(c.errors) > diag.MaxShown {
+		return
+	}
+	for _, own := range c.own {
+		if cl, isClass := own.(*class); isClass && cl.static.names[s.name] != nil {
+			d.Edits = nil
+			d.WithHint("write `%s.%s`", cl.name, s.name).WithEdit(s.nameSpan.Before(), cl.name+".")
+			return
+		}
 	}
 }
 
@@ -133,22 +155,20 @@ func (c *checker) unknownName(name string, at diag.Span, kind string, known []st
 		c.broken[name] = true
 		return d.WithHint("`%s` is a host effect: the contract must provide it, and the script must `@import` it", name)
 	}
+	if hintAtHabit(d, name, at) {
+		return d
+	}
 	return c.suggest(d, name, at, known)
 }
 
-// suggest adds the nearest of the known names as a hint, and as an edit if at is a place.
+// suggest adds the nearest of the known names as a hint, and as an edit if at is a place. Of two, the earlier wins.
 func (c *checker) suggest(d *diag.Diagnostic, name string, at diag.Span, known []string) *diag.Diagnostic {
-	const mostSuggestions = diag.MaxShown
-	if len(c.errors) > mostSuggestions {
+	if len(c.errors) > diag.MaxShown {
 		return d
 	}
-	best, least := "", min(len(name)/3, 3)+1
+	best, least := "", 2*min(len(name)/3, 3)+2
 	for _, other := range known {
-		if gap := len(other) - len(name); other == name || gap >= least || -gap >= least {
-			continue
-		}
-		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
-		if distance < least || distance == least && best != "" && other < best {
+		if distance := distanceBetween(name, other); other != name && distance < least {
 			best, least = other, distance
 		}
 	}
@@ -159,6 +179,16 @@ func (c *checker) suggest(d *diag.Diagnostic, name string, at diag.Span, known [
 		d.WithEdit(at, best)
 	}
 	return d
+}
+
+// distanceBetween counts two for each letter that differs, or for letters out of order, and one for a change of case.
+func distanceBetween(a, b string) int {
+	lowerA, lowerB := strings.ToLower(a), strings.ToLower(b)
+	letters := levenshtein.ComputeDistance(lowerA, lowerB)
+	if letters == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(lowerA))), slices.Sorted(slices.Values([]byte(lowerB)))) {
+		letters = 1
+	}
+	return 2*letters + count(startsLower(a) != startsLower(b))
 }
 
 func (c *checker) libraryNames(keep func(*stdlib.Entry) bool) (names []string) {
@@ -172,8 +202,8 @@ func (c *checker) libraryNames(keep func(*stdlib.Entry) bool) (names []string) {
 
 func namesIn(s *scope, keep func(symbol) bool) (names []string) {
 	for ; s != nil; s = s.parent {
-		for name, symbols := range s.names {
-			if slices.ContainsFunc(symbols, keep) {
+		for _, name := range slices.Sorted(maps.Keys(s.names)) {
+			if slices.ContainsFunc(s.names[name], keep) {
 				names = append(names, name)
 			}
 		}
@@ -209,7 +239,7 @@ func (c *checker) memberNames(t *ir.Type) []string {
 	names := namesIn(c.scope, isExtension)
 	for _, ancestor := range ancestors(t) {
 		if cl := c.classes[ancestor]; cl != nil {
-			names = slices.AppendSeq(names, maps.Keys(cl.members))
+			names = append(names, slices.Sorted(maps.Keys(cl.members))...)
 		}
 	}
 	return append(names, c.libraryNames(func(e *stdlib.Entry) bool { return c.mayExtend(e, []*ir.Type{t}) })...)
@@ -222,12 +252,12 @@ func (c *checker) staticNames(q *qualifier) (names []string) {
 		}
 	}
 	if cl := q.class; cl != nil {
-		names = slices.AppendSeq(names, maps.Keys(cl.static.names))
+		names = append(names, slices.Sorted(maps.Keys(cl.static.names))...)
 		if cl.effect != nil || cl.ir.Instance != nil {
-			names = slices.AppendSeq(names, maps.Keys(cl.members))
+			names = append(names, slices.Sorted(maps.Keys(cl.members))...)
 		}
 		if cl.companion != nil {
-			names = slices.AppendSeq(names, maps.Keys(cl.companion.members))
+			names = append(names, slices.Sorted(maps.Keys(cl.companion.members))...)
 		}
 	}
 	return names

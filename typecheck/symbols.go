@@ -1,6 +1,8 @@
 package typecheck
 
 import (
+	"fmt"
+
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/grammar/syntax"
 	"github.com/effc/effc/typecheck/ir"
@@ -82,8 +84,10 @@ type function struct {
 	// scope holds the type parameters.
 	scope      *scope
 	constructs *class
-	property   *property
-	overridden []*function
+	// delegatesTo is the constructor of the same class that a constructor calls.
+	delegatesTo *function
+	property    *property
+	overridden  []*function
 	// abstract and extends, which is set on an extension, are known before the signature is resolved.
 	abstract, extends bool
 
@@ -211,13 +215,31 @@ func (c *checker) bind(s *scope, sym symbol) {
 
 func (c *checker) clashes(others []symbol, sym symbol) bool {
 	for _, other := range others {
-		if space := namespace(sym); space != "" && space == namespace(other) {
-			c.errorf(sym.common().span, "`%s` is already declared on line %d", sym.common().name, other.common().span.Line()).
+		if space := namespace(sym); space != "" && space == namespace(other) && !areApart(sym, other) {
+			c.errorf(sym.common().span, "`%s` is already declared %s", sym.common().name, other.common().placeFrom(sym.common().span)).
 				WithHint("rename one of them")
 			return true
 		}
 	}
 	return false
+}
+
+// placeFrom says where a declaration is, to a reader who is at another place.
+func (d *declaration) placeFrom(at diag.Span) string {
+	if d.span.Source != at.Source {
+		return fmt.Sprintf("on line %d of %s", d.span.Line(), d.span.File())
+	}
+	return fmt.Sprintf("on line %d", d.span.Line())
+}
+
+// isHiddenFrom reports whether a symbol is a private function or property at the top of another file.
+func isHiddenFrom(sym symbol, at diag.Span) bool {
+	d := sym.common()
+	return d.header.Has(syntax.ModPrivate) && d.span.Source != at.Source && d.home.class == nil && !d.home.library && namespace(sym) != "type"
+}
+
+func areApart(a, b symbol) bool {
+	return isHiddenFrom(a, b.common().span) && isHiddenFrom(b, a.common().span)
 }
 
 // namespace names the group within which a symbol's name must be unique. It is empty for what can be overloaded.

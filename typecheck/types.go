@@ -231,7 +231,20 @@ func (c *checker) applyType(sym symbol, written []*syntax.TypeArg, at diag.Span,
 		return generic
 	}
 	args := c.resolveTypeArgs(written, params, s)
+	if !s.library {
+		c.boundChecks = append(c.boundChecks, func() { c.checkBounds(name, params, args, written) })
+	}
 	return project(ir.Bind(params, args).Apply(generic), args, written)
+}
+
+func (c *checker) checkBounds(name string, params []*ir.TypeParam, args []*ir.Type, written []*syntax.TypeArg) {
+	for i, param := range params {
+		for _, bound := range param.Bounds {
+			if written[i].Type != nil && written[i].Variance == syntax.Invariant && !c.wouldFit(args[i], ir.Bind(params, args).Apply(bound)) {
+				c.errorf(written[i].Span(), "`%s` is not within the bound `%s: %s` of `%s`", args[i], param.Name, bound, name)
+			}
+		}
+	}
 }
 
 func (c *checker) resolveTypeArgs(written []*syntax.TypeArg, params []*ir.TypeParam, s *scope) []*ir.Type {

@@ -115,3 +115,18 @@ func (f *function) elementType(param *ir.Var) *ir.Type {
 	}
 	return param.Type
 }
+
+// widenConsumed makes what is read from a receiver such as Box<in Int> an Any?, since it may hold any supertype.
+func (c *checker) widenConsumed(cand *candidate) {
+	if cand.dispatch == nil {
+		return
+	}
+	t := typeOf(cand.dispatch)
+	for i, projection := range t.Projections {
+		for _, param := range cand.fn.owner.ir.TypeParams {
+			if projection == ir.Contravariant && cand.types[param] == t.Args[i] && !cand.fn.takes(param) {
+				cand.types[param] = c.anything
+			}
+		}
+	}
+}

@@ -82,6 +82,8 @@ type Class struct {
 	Open bool
 	// Host is set on an effect that the host declares, whether the script imports it or writes it out, and on console.
 	Host bool
+	// Sparse is set on an imported effect and its data classes, whose JSON leaves out what is optional and null.
+	Sparse bool
 	// Annotations maps each annotation's name to its string arguments.
 	Annotations map[string][]string
 }

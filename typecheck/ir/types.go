@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/effc/effc/diag"
@@ -146,22 +147,35 @@ func (t *Type) IsFunction() bool { return t.Class != nil && t.Class.Kind == Func
 func (t *Type) Result() *Type { return t.Args[len(t.Args)-1] }
 
 // As returns the supertype of t that has the given class, or nil if there is none.
-func (t *Type) As(class *Class) *Type {
-	if t.Param != nil {
-		return firstAs(t.Param.Bounds, class)
-	}
-	if t.Class == class {
+func (t *Type) As(class *Class) *Type { return (&ascent{goal: class}).from(t) }
+
+// ascent is a search among supertypes. It remembers the forks that led nowhere, so that diamonds do not multiply.
+type ascent struct {
+	goal  *Class
+	forks []*Class
+}
+
+func (a *ascent) from(t *Type) *Type {
+	switch {
+	case t.Param != nil:
+		return a.fromFirst(t.Param.Bounds)
+	case t.Class == a.goal:
 		return t
+	case slices.Contains(a.forks, t.Class):
+		return nil
 	}
-	if super := firstAs(t.Class.Supers, class); super != nil {
+	if super := a.fromFirst(t.Class.Supers); super != nil {
 		return Bind(t.Class.TypeParams, t.Args).Apply(super)
+	}
+	if len(t.Class.Supers) > 1 && !t.Class.Library {
+		a.forks = append(a.forks, t.Class)
 	}
 	return nil
 }
 
-func firstAs(types []*Type, class *Class) *Type {
+func (a *ascent) fromFirst(types []*Type) *Type {
 	for _, t := range types {
-		if super := t.As(class); super != nil {
+		if super := a.from(t); super != nil {
 			return super
 		}
 	}
