@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/effc/effc"
+	"github.com/effc/effc/effctest"
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/internal/testenv"
 )
@@ -18,19 +19,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func newHost(t *testing.T, options ...effc.HostOption) *effc.Host {
-	t.Helper()
-	host, err := effc.NewHost(options...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := host.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return host
-}
+var newHost = effctest.NewHost
 
 func withContract(t *testing.T, text string) effc.Option {
 	t.Helper()

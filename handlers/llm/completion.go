@@ -90,8 +90,12 @@ type guarded struct{ client *egress.Client }
 
 func (g guarded) Do(request *http.Request) (*http.Response, error) {
 	response, err := egress.Transport{Client: g.client, ReadOnly: true}.RoundTrip(request)
-	if err != nil || response.StatusCode == http.StatusOK {
-		return response, err
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode == http.StatusOK {
+		response.Header.Set("Content-Type", "application/json") // the SDK insists, and small servers forget
+		return response, nil
 	}
 	defer response.Body.Close()
 	return nil, refusalOf(response)

@@ -43,7 +43,6 @@ func newEndpoint(t *testing.T, replies ...string) *endpoint {
 		body, _ := io.ReadAll(r.Body)
 		e.requests = append(e.requests, string(body))
 		status, _ := strconv.Atoi(reply[:3])
-		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
 		fmt.Fprint(w, reply[3:])
 	}))
