@@ -3,7 +3,6 @@ package stdlib
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // Heading is what can be told about a declaration without parsing it.
@@ -87,12 +86,15 @@ func (r *headingReader) stringArguments() (args []string) {
 }
 
 func (r *headingReader) next() string {
-	r.rest = strings.TrimLeft(r.rest, " \n")
-	length := strings.IndexFunc(r.rest, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	for r.rest != "" && r.rest[0] <= ' ' {
+		r.rest = r.rest[1:]
+	}
+	length := 0
+	for length < len(r.rest) && isWordByte(r.rest[length]) {
+		length++
+	}
 	switch {
-	case length < 0:
-		length = len(r.rest)
-	case length > 0:
+	case length > 0 || r.rest == "":
 	case strings.HasPrefix(r.rest, "/*"):
 		_, r.rest, _ = strings.Cut(r.rest, "*/")
 		return r.next()
@@ -114,4 +116,9 @@ func (r *headingReader) next() string {
 	word := r.rest[:length]
 	r.rest = r.rest[length:]
 	return word
+}
+
+// isWordByte needs to know only ASCII, in which the library's names are written.
+func isWordByte(b byte) bool {
+	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '_'
 }

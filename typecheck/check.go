@@ -11,6 +11,7 @@ import (
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/grammar"
 	"github.com/effc/effc/grammar/syntax"
+	"github.com/effc/effc/stdlib"
 	"github.com/effc/effc/typecheck/boundary"
 	"github.com/effc/effc/typecheck/ir"
 	"github.com/effc/effc/typecheck/rows"
@@ -106,8 +107,7 @@ func Check(sources []*diag.Source, host Host) (*Result, diag.List) {
 }
 
 func check(sources []*diag.Source, host Host) (*Result, diag.List) {
-	c := newChecker(host)
-	c.checkScript(sources)
+	c := checkScript(sources, host)
 	inferred, rowErrors := rows.Check(c.program, rows.Host{Signatures: host.Signatures, Allowed: host.Allowed})
 	if c.errors.Add(rowErrors...); c.errors.HasErrors() {
 		return nil, c.errors
@@ -117,18 +117,31 @@ func check(sources []*diag.Source, host Host) (*Result, diag.List) {
 
 // Signatures reads effect declarations, and the data types that they mention, as a host's signatures.
 func Signatures(source *diag.Source) ([]effects.Signature, diag.List) {
-	c := newChecker(Host{})
-	if c.checkScript([]*diag.Source{source}); c.errors.HasErrors() {
+	c := checkScript([]*diag.Source{source}, Host{})
+	if c.errors.HasErrors() {
 		return nil, c.errors
 	}
 	return boundary.Signatures(c.program)
 }
 
-func (c *checker) checkScript(sources []*diag.Source) {
+func checkScript(sources []*diag.Source, host Host) *checker {
+	// In a new process the library must be indexed and the parser set up, and neither needs the other.
+	go stdlib.Load()
+	var files []*syntax.File
+	var syntaxErrors diag.List
 	for _, source := range sources {
-		file, syntaxErrors := grammar.Parse(source)
-		c.errors.Add(syntaxErrors...)
-		c.files = append(c.files, file)
+		file, problems := grammar.Parse(source)
+		files, syntaxErrors = append(files, file), append(syntaxErrors, problems...)
+	}
+	c := newChecker(host)
+	c.errors.Add(syntaxErrors...)
+	c.checkFiles(files)
+	return c
+}
+
+func (c *checker) checkFiles(files []*syntax.File) {
+	c.files = files
+	for _, file := range files {
 		for _, name := range file.Broken {
 			c.broken[name.Text] = true
 		}

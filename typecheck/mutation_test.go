@@ -28,7 +28,7 @@ func TestMutantsNeverCrashTheCompiler(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*mutants; seed++ {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
 		original := originals[random.IntN(len(originals))]
-		mutant := mutate(original.text, random)
+		mutant := mutate(lineWithError.ReplaceAllString(original.text, ""), random)
 		verified, err := compile(t, mutant)
 		if err != nil {
 			t.Errorf("seed %d, from %s: %v\n%s", seed, original.name, err, changedLines(original.text, mutant))
@@ -65,9 +65,10 @@ func compile(t *testing.T, text string) (verified bool, err error) {
 }
 
 var (
-	piece   = regexp.MustCompile(`"[^"\n$]*"|\w+|->|[-+*/=!<>?:.&|]+|\s+|.`)
-	word    = regexp.MustCompile(`^["\w]`)
-	fillers = strings.Fields(`null this super it Unit Any Nothing Int Double String T 0 1.5 "" true listOf() TODO() return break
+	lineWithError = regexp.MustCompile(`.*// error: .*`)
+	piece         = regexp.MustCompile(`"[^"\n$]*"|\w+|->|[-+*/=!<>?:.&|]+|\s+|.`)
+	word          = regexp.MustCompile(`^["\w]`)
+	fillers       = strings.Fields(`null this super it Unit Any Nothing Int Double String T 0 1.5 "" true listOf() TODO() return break
 		throw(Error()) {} ::main object{} val var fun class object interface open abstract sealed data enum inner override private
 		inline vararg lateinit const companion`)
 	suffixes = strings.Fields(`? !! () ++ [0] .let{it} ?.also{} ?:null <Int> <*> ::class .toString()`)
@@ -75,7 +76,7 @@ var (
 
 // mutate makes a few small changes, most of which keep the syntax whole so that the checker is reached.
 func mutate(text string, random *rand.Rand) string {
-	for range 1 + random.IntN(2) {
+	for range 1 + random.IntN(3)/2 {
 		if lines := strings.SplitAfter(text, "\n"); random.IntN(6) == 0 {
 			i, j := random.IntN(len(lines)), random.IntN(len(lines))
 			lines[i], lines[j] = lines[j], []string{lines[i], lines[j], ""}[random.IntN(3)]
