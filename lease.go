@@ -112,6 +112,7 @@ type leaseTerm struct {
 }
 
 func (t leaseTerm) Check(now time.Time) error { return t.revocations.Check(t.lease, now) }
+func (t leaseTerm) String() string            { return t.lease.String() }
 
 // underLeases narrows a policy by every block of each lease.
 func (h *Host) underLeases(policy effects.Policy, tokens []string) (effects.Policy, error) {

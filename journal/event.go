@@ -71,13 +71,15 @@ type Event struct {
 // Detail holds the facts that few events have. Every event that was read from a journal has one.
 type Detail struct {
 	// By names who started or resumed the run, or answered a question.
-	By          string   `json:"by,omitempty"`
-	Script      string   `json:"script,omitempty"`
-	Entry       string   `json:"entry,omitempty"`
-	Artifact    string   `json:"artifact,omitempty"`
-	Contract    string   `json:"contract,omitempty"`
-	Parent      string   `json:"parent,omitempty"`
-	ParentCall  int64    `json:"parent_call,omitempty"`
+	By         string `json:"by,omitempty"`
+	Script     string `json:"script,omitempty"`
+	Entry      string `json:"entry,omitempty"`
+	Artifact   string `json:"artifact,omitempty"`
+	Contract   string `json:"contract,omitempty"`
+	Parent     string `json:"parent,omitempty"`
+	ParentCall int64  `json:"parent_call,omitempty"`
+	// Terms names the leases that the run was under.
+	Terms       []string `json:"terms,omitempty"`
 	Confinement []string `json:"confinement,omitempty"`
 	// Budget is what the run was given, and Spent what the host has charged it and its descendants so far.
 	Budget *effects.Budget `json:"budget,omitempty"`

@@ -85,6 +85,14 @@ func (j *Journal) Patience() time.Duration {
 	return j.patience
 }
 
+// Prepare does what would otherwise delay a process's first run, which then meets any error again.
+func (j *Journal) Prepare(ctx context.Context) {
+	if key, err := j.key(); err == nil {
+		ed25519.Sign(key, []byte(domain)) // the first signature computes a table
+	}
+	_ = j.expire(ctx)
+}
+
 // NewRunID names a run. Names sort by the time when they were made.
 func NewRunID() string {
 	var random [8]byte
@@ -180,5 +188,8 @@ func (j *Journal) expire(ctx context.Context) error {
 		return nil
 	}
 	_, err := j.EraseIdle(ctx, j.retention)
+	if err != nil {
+		j.lastExpiry.Store(last)
+	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/journal"
@@ -32,7 +33,13 @@ func (g *gateway) spend(resource effects.Resource, amount int64) *Error {
 
 // session gives the facts that each start and resume records.
 func (g *gateway) session() journal.Detail {
-	return journal.Detail{By: g.request.By, Contract: g.request.Policy.Digest(), Confinement: Confinement(), Budget: &g.budget}
+	detail := journal.Detail{By: g.request.By, Contract: g.request.Policy.Digest(), Confinement: Confinement(), Budget: &g.budget}
+	for _, term := range g.request.Policy.Terms {
+		if named, ok := term.(fmt.Stringer); ok {
+			detail.Terms = append(detail.Terms, named.String())
+		}
+	}
+	return detail
 }
 
 // begin starts the journal of a new run.

@@ -93,6 +93,9 @@ func (f *runFlags) execute(ctx context.Context, paths []string, output io.Writer
 	err = withHost(func(host *effc.Host) error {
 		ctx, stop := interruptible(ctx)
 		defer stop()
+		if j := host.Journal(); j != nil {
+			go j.Prepare(ctx)
+		}
 		program, err := f.load(ctx, host, sources)
 		if err != nil {
 			return err

@@ -67,7 +67,8 @@ func writeHeading(w io.Writer, run *journal.Run) {
 	for _, row := range [][2]string{
 		{"run", summary.ID}, {"status", summary.Status}, {"script", summary.Script}, {"by", summary.By},
 		{"started", summary.Started.Format(time.RFC3339)}, {"parent", summary.Parent}, {"artifact", summary.Artifact},
-		{"contract", summary.Contract}, {"confinement", strings.Join(run.Start().Confinement, "; ")}, {"head", summary.Head},
+		{"contract", summary.Contract}, {"under", strings.Join(run.Start().Terms, "; ")},
+		{"confinement", strings.Join(run.Start().Confinement, "; ")}, {"head", summary.Head},
 	} {
 		if row[1] != "" {
 			fmt.Fprintf(w, "%s:\t%s\n", row[0], visible(row[1]))

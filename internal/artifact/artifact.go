@@ -49,9 +49,13 @@ type Artifact struct {
 
 // Digest identifies the contents of the artifact, whoever signs them. It hashes them on each call.
 func (a *Artifact) Digest() (string, error) {
-	body, err := a.Marshal()
-	sum := sha256.Sum256(body)
-	return hex.EncodeToString(sum[:]), err
+	pieces, err := a.pieces()
+	hash := sha256.New()
+	for _, piece := range pieces {
+		hash.Write(piece)
+	}
+	sum := hash.Sum(nil)
+	return hex.EncodeToString(sum), err
 }
 
 // Runnable returns an error if the artifact was built for another platform.

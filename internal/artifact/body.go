@@ -27,25 +27,25 @@ const fixedSections = 3
 func (a *Artifact) Marshal() ([]byte, error) { return a.appendBody(nil) }
 
 func (a *Artifact) appendBody(data []byte) ([]byte, error) {
+	pieces, err := a.pieces()
+	return slices.Concat(append([][]byte{data}, pieces...)...), err
+}
+
+// pieces are the body in order: each section after its length.
+func (a *Artifact) pieces() (pieces [][]byte, err error) {
 	about := description{Shape: a.Shape, Platform: a.Platform, GoVersion: a.GoVersion, Manifest: a.Manifest}
 	sections := [][]byte{nil, a.Go, a.Binary}
 	for _, source := range a.Sources {
 		about.Sources = append(about.Sources, source.Name)
 		sections = append(sections, source.Text)
 	}
-	var err error
 	if sections[0], err = json.Marshal(about); err != nil {
 		return nil, fmt.Errorf("encoding the artifact's manifest: %w", err)
 	}
-	size := 0
 	for _, section := range sections {
-		size += lengthSize + len(section)
+		pieces = append(pieces, binary.BigEndian.AppendUint64(nil, uint64(len(section))), section)
 	}
-	data = slices.Grow(data, size)
-	for _, section := range sections {
-		data = append(binary.BigEndian.AppendUint64(data, uint64(len(section))), section...)
-	}
-	return data, nil
+	return pieces, nil
 }
 
 // Unmarshal decodes what Marshal wrote. The caller has authenticated the bytes, which the result goes on using.
