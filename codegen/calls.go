@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,7 +25,9 @@ type application struct {
 	typeArgs []*ir.Type
 	args     []argument
 	direct   bool
-	span     diag.Span
+	// inline is set if some of the arguments may be lambdas that must be expanded.
+	inline bool
+	span   diag.Span
 }
 
 // returnOf and againOf name, in a scope, where a function's returns and self tail calls go.
@@ -82,10 +85,10 @@ func (b *builder) arguments(list []ir.Expr, inline *ir.Func) []argument {
 
 func (b *builder) call(e *ir.Call) low.Expr {
 	var inline *ir.Func
-	if e.Func.Inline && e.Func.Body != nil && b.scope.expansions(e.Func) == 0 {
+	if e.Func.Inline && e.Func.Body != nil && b.scope.expansions(e.Func) == 0 && (!b.isThrifty() || !b.canCall(e)) {
 		inline = e.Func
 	}
-	app := &application{fn: e.Func, typeArgs: b.applyAll(e.TypeArgs), direct: e.Direct, span: e.Span}
+	app := &application{fn: e.Func, typeArgs: b.applyAll(e.TypeArgs), direct: e.Direct, span: e.Span, inline: inline != nil}
 	app.args = b.arguments(e.Args, inline)
 	if loop, ok := b.scope.lookup(againOf{e.Func}).(*selfLoop); ok && b.tailsOf(e.Func).calls[e] {
 		b.fillDefaults(app)
@@ -115,7 +118,7 @@ func (b *builder) applyFunc(app *application) low.Expr {
 	switch fn := app.fn; {
 	case fn.Body == nil:
 		return b.external(app)
-	case b.shouldExpand(fn):
+	case app.inline || b.shouldExpand(fn):
 		return b.in(b.calleeScope(app), func() low.Expr { return b.body(fn, app.args, b.rep(fn.Result)) })
 	}
 	b.escapeStaticHandlers(app.fn)
@@ -125,9 +128,26 @@ func (b *builder) applyFunc(app *application) low.Expr {
 	return b.callFunc(b.site(app.span), b.instance(app.fn, app.typeArgs), valuesOf(app.args)...)
 }
 
+// isThrifty reports whether the program has grown so long that code which runs once should call rather than expand.
+func (b *builder) isThrifty() bool {
+	const lavishStatements = 1500
+	return b.cold && b.static == nil && b.statements > lavishStatements
+}
+
+// canCall reports whether a call of an inline function would mean the same with its lambdas made into values.
+func (b *builder) canCall(e *ir.Call) bool {
+	mentionsResume := func(e ir.Expr) bool { return b.resumptionOf(e) != nil }
+	return !slices.ContainsFunc(e.Args, func(arg ir.Expr) bool {
+		_, written := arg.(*ir.Lambda)
+		return written && (jumpsOut(arg) || contains(arg, mentionsResume)) || arg != nil && b.pendingLambda(arg) != nil
+	})
+}
+
 func (b *builder) shouldExpand(fn *ir.Func) bool {
 	depth := b.scope.expansions(fn)
 	switch {
+	case b.isThrifty():
+		return false
 	case fn.Inline:
 		return depth == 0
 	case b.options.Plain:

@@ -8,8 +8,12 @@ import (
 )
 
 // splitSize is the number of statements after which the rest of a block moves to a function of its own, since the Go
-// compiler takes more than linear time in the size of a function.
-const splitSize = 300
+// compiler takes more than linear time in the size of a function. Code that may run often gets more, since the parts
+// share their variables through the heap.
+const (
+	splitSize    = 300
+	hotSplitSize = 1500
+)
 
 // expr lowers an expression. Its value comes in the representation of its type, or in one that says more.
 func (b *builder) expr(e ir.Expr) low.Expr {
@@ -84,9 +88,7 @@ func (b *builder) lowerControl(e ir.Expr) low.Expr {
 	case *ir.Block:
 		return b.sequenceBlock(e)
 	case *ir.If:
-		return b.choose(b.rep(e.Type), b.expr(e.Cond),
-			func() low.Expr { return b.expr(e.Then) },
-			func() low.Expr { return b.expr(e.Else) })
+		return b.conditional(e)
 	case *ir.Loop:
 		b.block("done", func(done *target) {
 			b.scope.bind(e.Label, done)
@@ -217,13 +219,38 @@ func (b *builder) sequenceBlock(e *ir.Block) low.Expr {
 	})
 }
 
+func (b *builder) conditional(e *ir.If) low.Expr {
+	const longChain = 8
+	rep, chain := b.rep(e.Type), []*ir.If{e}
+	for next, isIf := e.Else.(*ir.If); isIf && next.Type == e.Type; next, isIf = next.Else.(*ir.If) {
+		chain = append(chain, next)
+	}
+	if len(chain) < longChain {
+		return b.choose(rep, b.expr(e.Cond), func() low.Expr { return b.expr(e.Then) }, func() low.Expr { return b.expr(e.Else) })
+	}
+	// The links of a long chain follow one another, so that it has no depth and can be split.
+	return b.labelled("chosen", rep, func(chosen *target) low.Expr {
+		return b.sequence(0, len(chain)+1, rep, func(b *builder, i int) low.Expr {
+			if i == len(chain) {
+				return b.expr(chain[i-1].Else)
+			}
+			b.when(b.expr(chain[i].Cond), func() { b.jump(chosen, b.expr(chain[i].Then)) })
+			return unit
+		})
+	})
+}
+
 // sequence lowers the steps from first up to end, and gives the value of the last.
 func (b *builder) sequence(first, end int, rep low.Rep, step func(*builder, int) low.Expr) low.Expr {
 	// Splitting is not worth a call for a few statements, and a loop's body should stay in one piece.
 	const fewest = 8
 	var value low.Expr = unit
+	limit := hotSplitSize
+	if b.cold {
+		limit = splitSize
+	}
 	for i, start := first, b.size; i < end && !b.dead; i++ {
-		if b.size-start > splitSize && end-i > fewest {
+		if b.size-start > limit && end-i > fewest {
 			b.escapeStaticHandlers(nil)
 			rest := b.nested("continued", rep, func(inner *builder) low.Expr {
 				inner.cold = b.cold

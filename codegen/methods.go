@@ -122,7 +122,7 @@ func (g *generator) methodDispatcher(app *application) *low.Func {
 					instance, ok := b.asExactly(fn.Params[0], member)
 					args[0].value = instance
 					b.when(ok, func() {
-						b.leave(b.applyFunc(&application{found, overrideTypeArgs(found, method, typeArgs), args, true, span}))
+						b.leave(b.applyFunc(&application{fn: found, typeArgs: overrideTypeArgs(found, method, typeArgs), args: args, direct: true, span: span}))
 					})
 				}
 			}
@@ -259,6 +259,10 @@ func (g *generator) classVariable(l *layout) string {
 	}
 	if slices.ContainsFunc(l.class.Supers, func(super *ir.Type) bool { return super.Class.Sealed }) {
 		literal.Text += ", Variant: true"
+	}
+	if l.class.Sparse && l.class.Primary != nil {
+		optional := slices.DeleteFunc(slices.Clone(l.class.Primary.Params), func(p *ir.Var) bool { return p.Default == nil })
+		literal.Text, literal.Args = literal.Text+", Optional: $", append(literal.Args, integer(len(optional)))
 	}
 	if l.class.Kind == ir.ObjectClass {
 		literal.Text += ", Singleton: true"
