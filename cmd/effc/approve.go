@@ -105,7 +105,7 @@ func (f *resumeFlags) resume(ctx context.Context, id string, output io.Writer) (
 		if err != nil {
 			return err
 		}
-		if !run.Resumable() {
+		if !run.Resumable() && run.Start().Parent == "" {
 			fmt.Fprintf(os.Stderr, "effc: run %s has nothing left to do\n", id)
 			return nil
 		}

@@ -71,14 +71,20 @@ func describeWaiting(result *effc.Result) string {
 	return text.String() + "then: effc resume " + result.RunID
 }
 
+// describeWrites counts the writes of each line and outcome.
 func describeWrites(writes []effc.Write) string {
-	const listed = 10
 	var items []string
-	for _, write := range writes[:min(len(writes), listed)] {
-		items = append(items, fmt.Sprintf("%s (line %d, %s)", write.Operation, write.Line, write.Outcome))
+	counts := map[string]int{}
+	for _, write := range writes {
+		item := fmt.Sprintf("%s (line %d, %s)", write.Operation, write.Line, write.Outcome)
+		if counts[item]++; counts[item] == 1 {
+			items = append(items, item)
+		}
 	}
-	if len(writes) > listed {
-		items = append(items, fmt.Sprintf("and %d more", len(writes)-listed))
+	for i, item := range items {
+		if counts[item] > 1 {
+			items[i] = fmt.Sprintf("%d × %s", counts[item], item)
+		}
 	}
 	return "writes so far: " + strings.Join(items, ", ")
 }
