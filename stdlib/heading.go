@@ -18,7 +18,9 @@ type Heading struct {
 }
 
 // IsType reports whether the declaration names a type or an effect.
-func (h *Heading) IsType() bool { return h.Keyword != "fun" && h.Keyword != "val" && h.Keyword != "var" }
+func (h *Heading) IsType() bool {
+	return h.Keyword != "fun" && h.Keyword != "val" && h.Keyword != "var"
+}
 
 var keywords = []string{"fun", "val", "var", "class", "interface", "object", "typealias", "effect"}
 

@@ -194,7 +194,7 @@ func (c *checker) orderArguments(cand *candidate, s *site, first, values []ir.Ex
 		}
 	}
 	f := cand.fn
-	args = append(first, make([]ir.Expr, len(f.params))...)
+	args = slices.Concat(first, make([]ir.Expr, len(f.params)))
 	declared := args[len(first):]
 	var array *ir.Vararg
 	if index := slices.Index(f.params, f.vararg); index >= 0 && (f.defaults[index] == nil || slices.Contains(cand.params, index)) {

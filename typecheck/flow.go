@@ -43,6 +43,7 @@ type event struct {
 	state    assignment
 	previous *event
 	depth    int
+	memo     map[*place][]*ir.Type
 }
 
 // flow is what is known at a point in the code, as an immutable history.
@@ -70,14 +71,46 @@ func (f flow) assign(p *place) flow { return f.after(event{fact: fact{place: p}}
 
 // typesOf returns the types that a place is known to have, latest first.
 func (f flow) typesOf(p *place) []*ir.Type {
-	var types []*ir.Type
-	root := p.root()
-	for e := f.latest; e != nil && (e.typ != nil || e.place != root); e = e.previous {
+	return f.latest.typesOf(p)
+}
+
+// memoSpacing is how far apart the events are that remember searches, so that a long function is not searched again
+// for each read.
+const memoSpacing = 64
+
+func (e *event) typesOf(p *place) (types []*ir.Type) {
+	var first *event
+	before := 0
+	for root := p.root(); e != nil && (e.typ != nil || e.place != root); e = e.previous {
+		if e.depth%memoSpacing == 0 {
+			if rest, known := e.memo[p]; known {
+				types = append(types, rest...)
+				break
+			}
+			if first == nil {
+				first, before = e, len(types)
+			}
+		}
 		if e.place == p {
 			types = append(types, e.typ)
 		}
 	}
+	if first != nil {
+		if first.memo == nil {
+			first.memo = map[*place][]*ir.Type{}
+		}
+		first.memo[p] = withoutRepeats(types[before:])
+	}
 	return types
+}
+
+func withoutRepeats(types []*ir.Type) (kept []*ir.Type) {
+	for _, t := range types {
+		if !slices.ContainsFunc(kept, func(other *ir.Type) bool { return sameType(t, other) }) {
+			kept = append(kept, t)
+		}
+	}
+	return kept
 }
 
 func (f flow) stateOf(p *place) assignment {
@@ -109,9 +142,9 @@ type knowledge struct {
 	declaredAt map[*place]position
 	// mutables holds the vars, with where each is declared.
 	mutables map[*place]*mutableVar
-	// watched holds the vars that have had a fact, or been declared without a value, and may still be in scope.
-	watched     []*mutableVar
-	assignments map[*diag.Source]assignmentIndex
+	// watched holds, by name, the vars that have had a fact or been declared without a value.
+	watched     map[string][]*mutableVar
+	assignments map[*diag.Source]*assignmentIndex
 }
 
 // mutableVar is a var.
@@ -129,7 +162,8 @@ func newKnowledge() knowledge {
 	return knowledge{
 		places: map[place]*place{}, narrowed: map[*place]bool{}, deferred: map[*place]bool{}, implied: map[any]implications{},
 		safeReads: map[ir.Expr]*place{}, subjects: map[*ir.Var]*ir.Type{}, declaredAt: map[*place]position{},
-		standIns: map[*place]*place{}, mutables: map[*place]*mutableVar{}, assignments: map[*diag.Source]assignmentIndex{},
+		standIns: map[*place]*place{}, mutables: map[*place]*mutableVar{}, assignments: map[*diag.Source]*assignmentIndex{},
+		watched: map[string][]*mutableVar{},
 	}
 }
 
@@ -183,7 +217,7 @@ func (c *checker) isStable(p *place) bool {
 func (c *checker) watch(p *place) {
 	if m := c.mutables[p.root()]; m != nil && !m.watched {
 		m.watched = true
-		c.watched = append(c.watched, m)
+		c.watched[m.name] = append(c.watched[m.name], m)
 	}
 }
 
@@ -203,8 +237,14 @@ func (c *checker) knowing(start flow, facts []fact) flow {
 
 // forgetAssignedIn ends the facts about the vars that some code assigns, which may already have run.
 func (c *checker) forgetAssignedIn(code diag.Span) {
-	for _, m := range c.watched {
-		if m.extent.Source == code.Source && m.extent.Start <= code.Start && code.Start < m.extent.End && c.isAssignedIn(m.name, code) {
+	if len(c.watched) == 0 {
+		return
+	}
+	for _, name := range c.assignmentsOf(code.Source).namesIn(code) {
+		for _, m := range c.watched[name] {
+			if m.extent.Source != code.Source || code.Start < m.extent.Start || m.extent.End <= code.Start {
+				continue
+			}
 			state := assigned
 			if c.deferred[m.place] && c.flow.stateOf(m.place) != assigned {
 				state = maybeAssigned

@@ -109,7 +109,7 @@ func (c *checker) reference(e *syntax.Reference, bound func() ir.Expr, fn *ir.Fu
 		fn.Params, args = append(fn.Params, param), append(args, get(param, s.span))
 	}
 	if instance != nil && len(args) > 0 {
-		if t := typeOf(args[0]); !c.fits(t.WithNullable(false), instance) {
+		if !slices.ContainsFunc(views(args[0]), func(view ir.Expr) bool { return c.fits(typeOf(view).WithNullable(false), instance) }) {
 			c.reportMismatch(args[0], instance)
 			return
 		}

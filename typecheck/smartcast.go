@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/effc/effc/diag"
 	"github.com/effc/effc/grammar/syntax"
 	"github.com/effc/effc/typecheck/ir"
 )
@@ -38,6 +37,9 @@ func views(e ir.Expr) []ir.Expr {
 	all := []ir.Expr{e}
 	if typeOf(e).Platform {
 		all = append(all, presumed(e))
+	}
+	for _, also := range typeOf(e).Also {
+		all = append(all, &ir.Cast{Node: ir.Node{Span: spanOf(e), Type: also.WithNullable(typeOf(e).Nullable)}, Value: e, Checked: true})
 	}
 	for nullable := typeOf(e).Nullable; ; {
 		cast, isCast := e.(*ir.Cast)
@@ -151,56 +153,3 @@ func (c *checker) learnFromContract(call *ir.Call) {
 
 // runsOnce holds the library's functions that call their lambda exactly once.
 var runsOnce = []string{"run", "let", "also", "apply", "with"}
-
-// assignmentIndex holds, for each name, the offsets at which a file assigns something of that name.
-type assignmentIndex map[string][]int
-
-func (c *checker) isAssignedIn(name string, code diag.Span) bool {
-	if c.assignments[code.Source] == nil {
-		c.assignments[code.Source] = indexAssignments(c.treeOf(code.Source))
-	}
-	offsets := c.assignments[code.Source][name]
-	i, _ := slices.BinarySearch(offsets, code.Start)
-	return i < len(offsets) && offsets[i] < code.End
-}
-
-func indexAssignments(tree syntax.Node) assignmentIndex {
-	index := assignmentIndex{}
-	syntax.Inspect(tree, func(node syntax.Node) {
-		var target syntax.Expr
-		switch node := node.(type) {
-		case *syntax.Assign:
-			target = node.Target
-		case *syntax.IncDec:
-			target = node.X
-		}
-		if member, isMember := target.(*syntax.Member); isMember {
-			if _, onThis := member.X.(*syntax.This); onThis {
-				target = member.Name
-			}
-		}
-		if name, isName := target.(*syntax.Name); isName {
-			index[name.Text] = append(index[name.Text], name.Span().Start)
-		}
-	})
-	for _, offsets := range index {
-		slices.Sort(offsets)
-	}
-	return index
-}
-
-// treeOf finds the syntax tree of a file of the script, or of a declaration of the library.
-func (c *checker) treeOf(source *diag.Source) syntax.Node {
-	for _, file := range c.files {
-		if file.Span().Source == source {
-			return file
-		}
-	}
-	for entry, sym := range c.loaded {
-		if sym != nil && sym.common().span.Source == source {
-			decl, _ := entry.Parse()
-			return decl
-		}
-	}
-	return &syntax.File{}
-}

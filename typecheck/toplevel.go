@@ -58,7 +58,7 @@ func (c *checker) shareAssignedGlobals() {
 		default:
 			continue
 		}
-		for name := range indexAssignments(decl) {
+		for name := range indexAssignments(decl).offsets {
 			for _, sym := range c.script.names[name] {
 				if p, isProperty := sym.(*property); isProperty && c.mutables[c.placeOf(nil, p.global)] != nil {
 					c.mutables[c.placeOf(nil, p.global)].shared = true

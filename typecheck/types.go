@@ -250,12 +250,13 @@ func (c *checker) checkBounds(name string, params []*ir.TypeParam, args []*ir.Ty
 func (c *checker) resolveTypeArgs(written []*syntax.TypeArg, params []*ir.TypeParam, s *scope) []*ir.Type {
 	args := make([]*ir.Type, len(written))
 	for i, arg := range written {
-		if arg.Type != nil {
+		switch {
+		case arg.Type != nil:
 			// A copy, by which project finds where an alias has put the argument.
 			args[i] = new(*c.resolveType(arg.Type, s))
-		} else if i < len(params) {
+		case i < len(params):
 			args[i] = new(*c.starOf(params[i]))
-		} else {
+		default:
 			args[i] = c.anything
 		}
 	}

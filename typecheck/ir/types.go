@@ -20,6 +20,8 @@ type Type struct {
 	Receiver bool
 	// Platform marks a nullable type that Java would give. It may be used as if it were not nullable, after a check.
 	Platform bool
+	// Also holds further supertypes that an inferred type's values all have. Only the checker looks at them.
+	Also []*Type
 	// Uses is the row written on a function type, or nil if it is left to inference.
 	Uses *Row
 	// Projections holds the in, out or star written on each of Args, or is nil. A star is Covariant.
