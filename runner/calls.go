@@ -40,7 +40,7 @@ func (g *gateway) acceptCall(ctx context.Context, header wire.Header, payload []
 	c := &call{Call: request, id: header.ID, size: header.Length, awaited: header.Kind == wire.KindCallNow}
 	if ctx.Err() != nil {
 		g.vacate(c)
-		return nil // the run is over, and the reader only looks for output
+		return nil //nolint:nilerr // the run is over, and the reader only looks for output
 	}
 	if err := g.count(c); err != nil {
 		return err
@@ -198,7 +198,7 @@ func (g *gateway) replyTo(ctx context.Context, c *call) (reply, error) {
 		}
 	}
 	if c.refusal != nil {
-		return g.failed(c.refusal), nil
+		return g.failed(c.refusal), nil //nolint:nilerr // a refusal is an answer
 	}
 	answer, err := g.perform(ctx, c)
 	if err != nil {

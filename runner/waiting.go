@@ -209,10 +209,10 @@ func (g *gateway) resolve(ctx context.Context, c *call, answer reply) (reply, er
 		if err != nil {
 			return answer, err
 		}
-		switch inherited = false; {
-		case settlement.Outcome == journal.Completed:
+		if inherited = false; settlement.Outcome == journal.Completed {
 			return g.checkAnswer(c, settlement.Value), nil
-		case settlement.Outcome == journal.Failed:
+		}
+		if settlement.Outcome == journal.Failed {
 			return g.failed(&effects.HostError{Code: codeSettled, Message: c.Operation + " did not take effect"}), nil
 		}
 		if err := g.stillAllowed(c); err != nil {

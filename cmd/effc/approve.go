@@ -25,7 +25,7 @@ func settleCommand() *cobra.Command {
 	var done, failed, retry bool
 	var result string
 	command := replyCommand("settle", "settled", "Say what became of a write of unknown outcome",
-		func(host *effc.Host, ctx context.Context, id string) error { //nolint:revive // the order of a method expression
+		func(host *effc.Host, ctx context.Context, id string) error {
 			switch {
 			case done:
 				return host.Settle(ctx, id, journal.Completed, json.RawMessage(result))

@@ -39,9 +39,9 @@ func TestStore(t *testing.T) {
 const private = "a diagnosis"
 
 // recorded makes a journal with the run "r", of three blocks.
-func recorded(t *testing.T, options ...journal.Option) (j *journal.Journal, path string) {
+func recorded(t *testing.T) (j *journal.Journal, path string) {
 	path = filepath.Join(t.TempDir(), "journal.db")
-	j = journal.New(open(t, path), append(options, journal.KeyFile(path+".key"))...)
+	j = journal.New(open(t, path), journal.KeyFile(path+".key"))
 	record(t, j, "r")
 	return j, path
 }
