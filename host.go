@@ -98,6 +98,9 @@ func (h *Host) gatherHandlers(config hostConfig, own ...directory) error {
 		if closer, ok := handler.(io.Closer); ok {
 			h.life.own(closer)
 		}
+		if err := config.contract.Retype(handler, ParseSignatures); err != nil {
+			return err
+		}
 		return h.add(handler)
 	})
 }

@@ -22,7 +22,7 @@ var mayReach = map[string][]string{
 	"verifier":  {"effects"},
 	"lease":     nil,
 	"contract":  {"effects"},
-	"handlers":  {"effects", "internal/godata"},
+	"handlers":  {"effects", "internal/godata", "internal/jsontypes", "internal/toolset"},
 	"runner":    {"effects", "guest/wire", "internal/artifact", "internal/userdir", "journal"},
 	"journal":   {"effects", "internal/userdir"},
 

@@ -44,7 +44,11 @@ func (b *builder) submit(operation *ir.Func, args []low.Expr) low.Expr {
 		b.note(operation, args, "the host")
 	}
 	for i, param := range operation.Params {
-		b.attempt(0, low.VoidRep, "guest.Arg($, $)", goText(param.Name), b.coerce(args[i], low.ValueRep))
+		add := "guest.Arg($, $)"
+		if operation.Owner.Sparse && param.Default != nil {
+			add = "guest.OptionalArg($, $)"
+		}
+		b.attempt(0, low.VoidRep, add, goText(param.Name), b.coerce(args[i], low.ValueRep))
 	}
 	var shape low.Expr
 	if len(operation.TypeParams) == 0 {

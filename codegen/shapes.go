@@ -92,6 +92,8 @@ func (g *generator) shapeKind(class *ir.Class) string {
 	switch native := annotation(class.Annotations, "Native"); {
 	case kinds[class] != "":
 		return kinds[class]
+	case class.Library && class.Name == "Number":
+		return "Double"
 	case class.Library && class.Name == "ByteArray":
 		return "Bytes"
 	case class.Library && class.Name == "Array":

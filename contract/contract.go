@@ -124,7 +124,7 @@ func (c *Contract) Terms() (json.RawMessage, error) {
 func (c *Contract) Policy(signatures []effects.Signature, base effects.Budget, parse SignatureParser) (effects.Policy, error) {
 	allow, rulesErr := c.matchRules(signatures)
 	results, resultErr := c.result.types(parse)
-	if err := errors.Join(rulesErr, resultErr); err != nil {
+	if err := errors.Join(rulesErr, c.checkReturns(), resultErr); err != nil {
 		return effects.Policy{}, err
 	}
 	for _, limit := range c.limits {

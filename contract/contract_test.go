@@ -118,7 +118,6 @@ func TestFaultsHaveTheirPlaceAndAHint(t *testing.T) {
 		"budget: {memory: '1,5MB'}":                     `expected a whole number of bytes`,
 		"auto_import: maybe":                            `expected true or false`,
 		"handlers: {db: {stor: {}}}":                    `did you mean "store"?`,
-		"handlers: {db: {mcp: {}}}":                     `"mcp" is not supported`,
 		"handlers: {db: {store: {ports: [1.5]}}}":       `:1:33: error: expected a whole number`,
 		"handlers: {db: {store: {ports: 80}}}":          `expected a list`,
 		"handlers: {db: {}}":                            `exactly one handler`,

@@ -11,8 +11,6 @@ import (
 // handlerEntry is `effect: {kind: settings}`.
 type handlerEntry struct{ effect, kind, settings node }
 
-var reservedKinds = []string{"mcp", "openapi"}
-
 func (c *Contract) readHandler(effect, value node) error {
 	var entries []handlerEntry
 	err := value.eachMember(func(kind, settings node) error {
@@ -30,11 +28,14 @@ func (c *Contract) readHandler(effect, value node) error {
 // HasHandlers reports whether the contract has entries under `handlers`.
 func (c *Contract) HasHandlers() bool { return len(c.handlers) > 0 }
 
+// LockFile is where `effc lock` pins the operations that the contract's handlers import.
+func (c *Contract) LockFile() string { return c.file + ".lock" }
+
 // Provide makes each handler that the contract names, with the provider of its kind, and gives it to accept. No
 // handler may reach the protected paths, the contract itself, or the files of its secrets. The contract's policy
 // scrubs each secret that a provider reads.
 func (c *Contract) Provide(providers map[string]effects.Provider, protected []string, accept func(effects.Handler) error) error {
-	protected = append(slices.Clip(protected), c.file)
+	protected = append(slices.Clip(protected), c.file, c.LockFile())
 	for _, entry := range c.handlers {
 		protected = append(protected, entry.settings.secretFiles()...)
 	}
@@ -44,7 +45,7 @@ func (c *Contract) Provide(providers map[string]effects.Provider, protected []st
 			return missingProvider(entry.kind, providers)
 		}
 		settings := entry.settings.withSecrets(c.secrets)
-		handler, err := provide(effects.Setup{Effect: entry.effect.Value, Settings: settings, Protected: protected})
+		handler, err := provide(effects.Setup{Effect: entry.effect.Value, Settings: settings, Protected: protected, Lock: c.LockFile()})
 		if err == nil {
 			err = accept(handler)
 		}
@@ -58,10 +59,6 @@ func (c *Contract) Provide(providers map[string]effects.Provider, protected []st
 }
 
 func missingProvider(kind node, providers map[string]effects.Provider) error {
-	kinds := vocabulary{what: "kind of handler", known: slices.Sorted(maps.Keys(providers)), reserved: reservedKinds}
-	if slices.Contains(reservedKinds, kind.Value) {
-		return kinds.refuse(kind)
-	}
 	return kind.errorf("this host has no handler of the kind %.80q", kind.Value).
-		hint(suggest(kind.Value, kinds.known) + " (a Go host adds kinds with effc.WithProvider)")
+		hint(suggest(kind.Value, slices.Sorted(maps.Keys(providers))) + " (a Go host adds kinds with effc.WithProvider)")
 }

@@ -14,8 +14,8 @@ import (
 
 var ruleKeys = vocabulary{
 	what:     "rule key",
-	known:    []string{"when", "ask", "max_calls", "max_total", "rate", "read_only"},
-	reserved: []string{"returns", "gives", "clears", "not_after", "not_from", "unless", "on_flow", "store"},
+	known:    []string{"when", "ask", "max_calls", "max_total", "rate", "read_only", "returns"},
+	reserved: []string{"gives", "clears", "not_after", "not_from", "unless", "on_flow", "store"},
 }
 
 // entry is one key under `allow`, with its rules.
@@ -30,6 +30,7 @@ type writtenRule struct {
 	place, when, ask node
 	// totalled holds the keys under max_total.
 	totalled []node
+	returns  *writtenResult
 }
 
 func (c *Contract) readRules(allow node) error {
@@ -80,6 +81,8 @@ func (r *writtenRule) readKey(key, value node) error {
 		return value.eachMember(r.readTotal)
 	case "rate":
 		return r.readRate(value)
+	case "returns":
+		return r.readReturns(value)
 	case "read_only":
 		return value.Decode(&r.ReadOnly)
 	}

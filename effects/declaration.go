@@ -153,6 +153,9 @@ func (t Type) String() string {
 	case TypeParameter:
 		text = typeParameterName
 	}
+	if t.Mixed {
+		text = "Number"
+	}
 	if t.Nullable {
 		text += "?"
 	}

@@ -11,6 +11,8 @@ type Setup struct {
 	Settings Settings
 	// Protected lists the host's own files and directories, which no script may read or change.
 	Protected []string
+	// Lock is the file that, if it exists, pins the operations that the handler imports. Empty means none.
+	Lock string
 }
 
 // Settings is the part of a contract that configures one handler.

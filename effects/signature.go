@@ -40,10 +40,13 @@ func (o Operation) WrittenParams() []Field {
 	return o.Params
 }
 
-// Filter keeps the operations that keep accepts, and only the named types that they mention.
-func (s Signature) Filter(keep func(Operation) bool) Signature {
-	kept := Signature{Name: s.Name, Doc: s.Doc, Stateful: s.Stateful}
+// Filter keeps the operations that keep accepts, and only the named types that they mention or that are listed.
+func (s Signature) Filter(keep func(Operation) bool, types ...string) Signature {
+	kept := Signature{Name: s.Name, Doc: s.Doc, Stateful: s.Stateful, Imported: s.Imported}
 	reach := reachable{schema: NewSchema(s.Types), names: nameSet{}}
+	for _, name := range types {
+		reach.visit(&Type{Name: name})
+	}
 	for _, operation := range s.Operations {
 		if keep(operation) {
 			kept.Operations = append(kept.Operations, operation)

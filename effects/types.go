@@ -37,8 +37,12 @@ type Type struct {
 	Kind     Kind   `json:"kind"`
 	Nullable bool   `json:"nullable,omitempty"`
 	Key      *Type  `json:"key,omitempty"`  // Map
-	Elem     *Type  `json:"elem,omitempty"` // List, Set, Map
+	Elem     *Type  `json:"elem,omitempty"` // List, Set, Map; Json, if the compiler takes only this type or Json
 	Name     string `json:"name,omitempty"` // Record, Enum, Sealed, Handle: a Definition's name, so types may recur
+	// Values lists the strings that a String may be, if it is restricted. The compiler checks literals against it.
+	Values []string `json:"values,omitempty"`
+	// Mixed marks a Double that scripts see as Number, so that an Int crosses with all of its digits.
+	Mixed bool `json:"mixed,omitempty"`
 }
 
 // Definition is a named boundary type.
@@ -82,4 +86,7 @@ type Signature struct {
 	// Stateful marks a handler that keeps something for each run, so a run that has called it cannot move to
 	// another process.
 	Stateful bool `json:"stateful,omitempty"`
+	// Imported marks an effect made from JSON Schemas. Null leaves out an optional field, a mapOf literal converts
+	// to a record, and the compiler declares only as much of it as a script names.
+	Imported bool `json:"imported,omitempty"`
 }

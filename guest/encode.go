@@ -218,6 +218,9 @@ func (e *encoder) object(object Object) {
 			e.quote(d.class.Name)
 		}
 		for i, field := range d.fields {
+			if field.Ref == nil && i >= len(d.fields)-d.class.Optional {
+				continue
+			}
 			e.next(d.class.Fields[i], true)
 			if e.value(field); Signalled() {
 				return

@@ -43,6 +43,13 @@ func Arg(name string, v Value) {
 	}
 }
 
+// OptionalArg is Arg for a parameter that null leaves out.
+func OptionalArg(name string, v Value) {
+	if v.Ref != nil {
+		Arg(name, v)
+	}
+}
+
 func checkMessage(data []byte) {
 	if int64(len(data)) > host.start.Message {
 		Exhaust(wire.BudgetMessage)

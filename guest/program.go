@@ -79,6 +79,8 @@ type Class struct {
 	Variant bool
 	// Singleton marks an object declaration.
 	Singleton bool
+	// Optional is how many of the last Fields are left out of JSON when they are null.
+	Optional int
 }
 
 // Object is an instance of a class that is declared in the language. Describe makes exactly one of these calls:

@@ -14,6 +14,8 @@ import (
 	"github.com/effc/effc/handlers/http"
 	"github.com/effc/effc/handlers/kv"
 	"github.com/effc/effc/handlers/llm"
+	"github.com/effc/effc/handlers/mcp"
+	"github.com/effc/effc/handlers/openapi"
 	"github.com/effc/effc/handlers/random"
 	"github.com/effc/effc/internal/userdir"
 )
@@ -71,6 +73,8 @@ func (f *hostFlags) withHost(work func(*effc.Host) error) error {
 		effc.WithProvider("random", random.Provide),
 		effc.WithProvider("kv", kv.Provider(userdir.State)),
 		effc.WithProvider("llm", llm.Provide),
+		effc.WithProvider("mcp", mcp.Provide),
+		effc.WithProvider("openapi", openapi.Provide),
 		effc.WithProvider("fake", fake.Provider(effc.ParseSignatures)),
 	}, f.limits...)
 	if f.contract != nil {

@@ -19,7 +19,7 @@ const dataHint = "use numbers, strings, Boolean, Json, ByteArray, lists, sets, m
 var libraryKinds = map[string]effects.Kind{
 	"Unit": effects.Unit, "Nothing": effects.Nothing, "Boolean": effects.Boolean, "Int": effects.Int,
 	"Double": effects.Double, "Char": effects.Char, "String": effects.String, "ByteArray": effects.Bytes,
-	"Json": effects.JSON, "Collection": effects.List, "Iterable": effects.List, "Array": effects.List,
+	"Json": effects.JSON, "Number": effects.Double, "Collection": effects.List, "Iterable": effects.List, "Array": effects.List,
 }
 
 // nativeKinds gives the kind of the collections, by the runtime's name for them.

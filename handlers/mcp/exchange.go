@@ -1,0 +1,50 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/tidwall/gjson"
+)
+
+// exchange is what a link saw of one request. The SDK's own types would reorder the members of an answer, round the
+// numbers in a schema, and refuse content of a kind that they do not know.
+type exchange struct {
+	// delivered is set while the server may have acted on the request.
+	delivered atomic.Bool
+	response  atomic.Pointer[jsonrpc.Response]
+}
+
+type exchangeKey struct{}
+
+// exchangeOf returns nil for a request that the SDK makes on its own.
+func exchangeOf(ctx context.Context) *exchange {
+	e, _ := ctx.Value(exchangeKey{}).(*exchange)
+	return e
+}
+
+// record makes a request through the SDK, and returns the result as it was written.
+func record(ctx context.Context, request func(context.Context) (any, error)) (gjson.Result, *exchange, error) {
+	e := &exchange{}
+	decoded, err := request(context.WithValue(ctx, exchangeKey{}, e))
+	var text []byte
+	if response := e.response.Load(); response != nil && response.Error == nil {
+		text, err = response.Result, nil
+	} else if err == nil {
+		text, err = json.Marshal(decoded) // it came from the SDK's cache
+	}
+	return gjson.Parse(strings.ToValidUTF8(string(text), "\uFFFD")), e, err
+}
+
+// refusal is the error with which the server itself answered, or nil.
+func (e *exchange) refusal() *jsonrpc.Error {
+	response := e.response.Load()
+	if response == nil {
+		return nil
+	}
+	refusal, _ := response.Error.(*jsonrpc.Error) //nolint:errorlint // decoding never wraps it
+	return refusal
+}
