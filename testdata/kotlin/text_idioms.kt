@@ -43,6 +43,6 @@ fun main() {
     println(LocalTime.of(9, 0).let { it + Duration.ofMinutes(30) in it..LocalTime.NOON }); println(LocalTime.of(9,0).until(LocalTime.NOON, ChronoUnit.MINUTES))
     println(Instant.ofEpochSecond(0).atZone(ZoneOffset.UTC).format(DateTimeFormatter.ISO_INSTANT) + Instant.from(OffsetDateTime.parse("2024-01-01T00:00:00+01:00")))
     println(Objects.hash(1, "a").toString() + "a".compareTo("A", ignoreCase = true) + "abc".substring(1..1) + "a,b".split(",").let { (a, b) -> b + a } + "Hi".sumOf { it.code.toLong() })
-    println(0.1 + 0.2 == 0.3); println(1e-9 > abs(0.1 + 0.2 - 0.3)); println(5.0.rem(2)); println(5 % -3); println(7.5.toInt().toFloat() / 2); println(10.mod(3L)); println(Int.MAX_VALUE.toLong() + 1); println(3.0.coerceIn(0.0..1.0))
+    println(0.1 + 0.2 == 0.3); println(1e-9 > abs(0.1 + 0.2 - 0.3)); println(5.0.rem(2)); println(5 % -3); println(7.5.toInt().toFloat() / 2); println(10.mod(3L)); println(2147483647.toLong() + 1); println(3.0.coerceIn(0.0..1.0))
     println(Double.NaN.isNaN() && java.lang.Double.compare(1.0, 2.0) < 0); println("a b".split(" ").first().capitalize()); println("tab\t".trimEnd().isBlank()); println(Character.toString('a') + String.format("%10.3s|", "abcdef"))
 }

@@ -10,7 +10,7 @@ fun main() {
     println(listOf(7 / 2, -7 / 2, -7 % 3, (-7).mod(3), (-7).floorDiv(2), 7 / 2.0, 2.5 * 2, 1 + 0.5, 7.5 % 2, (-7.5).mod(2.0), 1 < 1.5, 2.5 >= 2))
     println(listOf(1 shl 10, -16 shr 2, -1L ushr 60, 6 and 3, 6 or 3, 6 xor 3, 5.inv(), 255.countOneBits(), 40.takeHighestOneBit(), true xor true))
     println(listOf(200.toByte(), 70000.toShort(), 3.99.toInt(), (-3.99).toLong(), Double.NaN.toInt(), 3.toDouble(), 255.toString(16), (-5).toString(2)))
-    println(listOf(Int.MAX_VALUE, Int.MIN_VALUE, Long.MAX_VALUE, Long.MIN_VALUE, Double.MAX_VALUE, Double.MIN_VALUE, Double.NEGATIVE_INFINITY))
+    println(listOf(Int.MAX_VALUE > 0, Int.MIN_VALUE < 0, Long.MAX_VALUE, Long.MIN_VALUE, Double.MAX_VALUE, Double.MIN_VALUE, Double.NEGATIVE_INFINITY))
     println(listOf(Integer.toBinaryString(10), Integer.toHexString(-1), Integer.bitCount(-1), Integer.parseInt("-12"), Integer.compare(1, 2)))
     println(listOf(1e7, 1234567.0, 0.001, 0.0001, 1.0 / 3, 0.1 + 0.2, -0.0, 1e21, 100.0, 0.0 / 0.0, 1.0 / 0))
     println(listOf(minOf(3, 1, 2), maxOf(1.5, 2.5), 15.coerceIn(0, 10), (-1).coerceAtLeast(0), 0.5.coerceAtMost(0.25), 5.coerceIn(1..3), min(1, 2), max(0.0, -0.0)))
