@@ -20,6 +20,7 @@ func (c *checker) declareEffect(decl *syntax.EffectDecl, home *scope) *class {
 	cl.effect, cl.ir.Span = decl, decl.Span()
 	provided := slices.ContainsFunc(c.host.Signatures, func(s effects.Signature) bool { return s.Name == cl.name })
 	cl.ir.Host = home.library && cl.name == "console" || !home.library && provided
+	cl.ir.Sparse = provided && slices.ContainsFunc(c.host.Signatures, func(s effects.Signature) bool { return s.Name == cl.name && s.Imported })
 	for _, operation := range decl.Operations {
 		if len(cl.members[operation.Name.Text]) > 0 || operation.Receiver != nil {
 			c.errorf(operation.Name.Span(), "each operation of an effect needs a name of its own, and has no receiver")
@@ -127,95 +128,6 @@ func (c *checker) effectInstance(ref *syntax.EffectRef, s *scope, mayInfer bool)
 		return nil, nil
 	}
 	return cl, instance
-}
-
-func (c *checker) inferInstance(cl *class, types ir.Substitution, at diag.Span) {
-	c.instantiate(cl.ir.TypeParams, types, at)
-	for _, param := range cl.ir.TypeParams {
-		c.unknownOf(types[param]).hint = "write which instance is meant, as in `" + cl.self.String() + "`"
-	}
-}
-
-func lexicalInstances(s *scope) (instances []*ir.Type) {
-	for ; s != nil; s = s.parent {
-		instances = append(instances, s.effects...)
-	}
-	return instances
-}
-
-// onlyInstance returns the one instance of an effect that a list has, or nil.
-func onlyInstance(cl *class, instances []*ir.Type) (only *ir.Type) {
-	for _, instance := range instances {
-		if instance.Class == cl.ir {
-			if only != nil && !sameType(only, instance) {
-				return nil
-			}
-			only = instance
-		}
-	}
-	return only
-}
-
-// writtenInstances returns the instances of an effect that the script spells out. It is nil if any depends on where it is.
-func (c *checker) writtenInstances(cl *class) []*ir.Type {
-	cl.searching.once(func() {
-		var written [][]*syntax.TypeArg
-		for _, file := range c.files {
-			syntax.Inspect(file, func(node syntax.Node) {
-				if ref, isRef := node.(*syntax.EffectRef); isRef && ref.Name.Text == cl.name && ref.Args != nil {
-					written = append(written, ref.Args)
-				} else if applied, isApplied := node.(*syntax.Instantiation); isApplied && applied.X.Span().Text() == cl.name {
-					written = append(written, applied.TypeArgs)
-				}
-			})
-		}
-		reported := len(c.errors)
-		for _, args := range written {
-			cl.instances = append(cl.instances, c.applyType(cl, args, cl.span, c.script))
-		}
-		if len(c.errors) > reported {
-			c.errors, cl.instances = c.errors[:reported], nil
-		}
-	})
-	return cl.instances
-}
-
-// bindInstance gives the type parameters of an operation's effect their arguments.
-func (c *checker) bindInstance(cand *candidate, s *site) *mismatch {
-	cl := cand.fn.owner
-	params := cl.ir.TypeParams
-	if len(params) == 0 {
-		return nil
-	}
-	if q := s.qualifier; q != nil && q.args != nil {
-		if len(q.args) != len(params) {
-			return &mismatch{wrongShape, func() { c.wrongTypeArgCount(cl.name, params, s.span) }}
-		}
-		maps.Copy(cand.types, ir.Bind(params, q.args))
-		return nil
-	}
-	for _, instance := range []*ir.Type{onlyInstance(cl, lexicalInstances(c.scope)), onlyInstance(cl, c.writtenInstances(cl))} {
-		if instance != nil && c.suppose(func() bool { return c.suitsInstance(cand, s, instance) }) {
-			maps.Copy(cand.types, ir.Bind(params, instance.Args))
-			return nil
-		}
-	}
-	c.inferInstance(cl, cand.types, s.span)
-	return nil
-}
-
-func (c *checker) suitsInstance(cand *candidate, s *site, instance *ir.Type) bool {
-	trial := *cand
-	trial.types = ir.Bind(instance.Class.TypeParams, instance.Args)
-	if !c.instantiate(cand.fn.typeParams, trial.types, s.span) || c.matchArguments(&trial, s) != nil {
-		return true
-	}
-	for i, arg := range s.args {
-		if !c.accepts(arg, trial.typeOfArgument(i, arg), cand.fn) {
-			return false
-		}
-	}
-	return s.want == nil || is(s.want, c.unit) || c.subtype(trial.types.Apply(cand.fn.ir.Result), s.want)
 }
 
 func (c *checker) perform(cand *candidate, node ir.Node, typeArgs []*ir.Type, args []ir.Expr) ir.Expr {

@@ -32,7 +32,7 @@ func initCommand() *cobra.Command {
 			if output == "" || output == stdinPath {
 				return printText(string(text))
 			}
-			return fileError("write", output, os.WriteFile(output, text, 0o600)) // it may hold the settings' keys
+			return fileError("write", output, os.WriteFile(output, text, 0o600)) // arguments and URLs may hold keys
 		}),
 	}
 	command.Flags().StringVar(&from, "from", "", "the JSON `FILE` that lists the servers under mcpServers")

@@ -48,6 +48,7 @@ func parseDocument(text []byte) (*document, error) {
 	if !strings.HasPrefix(info.Version, "3.0") && !strings.HasPrefix(info.Version, "3.1") {
 		return nil, fmt.Errorf("it has the version %.20q, and effc reads OpenAPI 3.0 and 3.1", info.Version)
 	}
+	keepDates(info.RootNode)
 	model, err := low.CreateDocumentFromConfig(info, config)
 	if err != nil {
 		return nil, fmt.Errorf("%w; every $ref must lead to a place in the same file", err)
@@ -61,6 +62,16 @@ func parseDocument(text []byte) (*document, error) {
 		return nil, errors.New("it has no `paths`")
 	}
 	return d, nil
+}
+
+// keepDates leaves a date as it is written, since JSON has only text for it.
+func keepDates(node *yaml.Node) {
+	if node.Kind == yaml.ScalarNode && node.ShortTag() == "!!timestamp" {
+		node.Tag = "!!str"
+	}
+	for _, child := range node.Content {
+		keepDates(child)
+	}
 }
 
 func toJSON(node *yaml.Node) (gjson.Result, error) {

@@ -112,8 +112,11 @@ func (s *source) load() error {
 	return err
 }
 
-// baseURL takes the document's word only for a public name over TLS: anything else, the contract must say itself.
+// baseURL takes the document's word only for a public name over TLS, and never for where a secret may go.
 func (s *source) baseURL(d *document) (*url.URL, error) {
+	if s.config.BaseURL == "" && len(s.config.Security)+len(s.config.Headers) > 0 {
+		return nil, errors.New("it needs `base_url`, which says where its `security` and `headers` may go")
+	}
 	if s.config.BaseURL == "" {
 		base, err := egress.Canonical(d.server())
 		if err != nil || base.Scheme != "https" || base.RawQuery != "" || !isPublicName(base.Hostname()) {

@@ -49,8 +49,15 @@ func (m *Mapper) Types() []effects.Definition { return m.types }
 // Result maps the schema of an operation's result. Results come before parameters, so that a class that is both
 // has the types that are easier to read.
 func (m *Mapper) Result(operation, schema string) effects.Type {
-	d := m.open(operation, schema, false)
-	return d.typeOf(flatten(d.root, d.root), className(operation)+"Result", 0)
+	if schema == "" {
+		return effects.Type{Kind: effects.JSON}
+	}
+	d := m.open(operation+" result", schema, false)
+	s := flatten(d.root, d.root)
+	if s.ref == "" && slices.Contains(References(d.root), "#") {
+		s.ref = "#"
+	}
+	return d.typeOf(s, className(d.title), 0)
 }
 
 // Params maps the schema of an operation's arguments. It fails if no script could give one that is required.
@@ -82,14 +89,15 @@ func (s *shape) addAlternatives(alternatives []shape) {
 // document is one schema that is being mapped.
 type document struct {
 	*Mapper
-	operation string
+	// title names the class of the schema as a whole.
+	title     string
 	root      gjson.Result
 	arguments bool
 	known     map[string]*class
 }
 
-func (m *Mapper) open(operation, schema string, arguments bool) *document {
-	return &document{Mapper: m, operation: operation, root: gjson.Parse(schema), arguments: arguments}
+func (m *Mapper) open(title, schema string, arguments bool) *document {
+	return &document{Mapper: m, title: title, root: gjson.Parse(schema), arguments: arguments}
 }
 
 var scalars = map[string]effects.Kind{
@@ -127,7 +135,7 @@ func (d *document) record(s shape, name string, depth int) string {
 		own = &c.argument
 	}
 	if *own == "" {
-		steps := append([]string{d.operation}, Steps(s.ref)...)
+		steps := append([]string{d.title}, Steps(s.ref)...)
 		if name = className(steps[len(steps)-1]); c.result != "" {
 			name += "Input"
 		}

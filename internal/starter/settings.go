@@ -78,40 +78,53 @@ type handler struct {
 	TrustReadOnly bool           `yaml:"trust_read_only"`
 }
 
-// handler makes the settings of a server. It also names those that look like secrets and are written out.
-func (s server) handler() (h handler, exposed []string) {
-	h = handler{Command: s.Command, Cwd: s.Cwd, URL: cmp.Or(s.URL, s.ServerURL), TrustReadOnly: true}
+// handler makes the settings of a server, with their values as they were given.
+func (s server) handler() handler {
+	h := handler{Command: s.Command, Cwd: s.Cwd, URL: cmp.Or(s.URL, s.ServerURL), TrustReadOnly: true}
 	h.Env, h.Headers = map[string]any{}, map[string]any{}
-	sensitive := regexp.MustCompile(`(?i)token|secret|passw|key|auth|credential`)
-	set := func(into map[string]any, name string, value scalar) {
-		if into[name] = setting(value); into[name] == string(value) && sensitive.MatchString(name) {
-			exposed = append(exposed, name)
-		}
-	}
 	for _, arg := range s.Args {
 		h.Args = append(h.Args, setting(arg))
 	}
 	for name, value := range s.Env {
-		set(h.Env, name, value)
+		h.Env[name] = setting(value)
 	}
 	for name, value := range s.Headers {
-		token, isBearer := strings.CutPrefix(string(value), "Bearer ")
-		if !isBearer || !strings.EqualFold(name, "Authorization") {
-			set(h.Headers, name, value)
-			continue
+		if token, isBearer := strings.CutPrefix(string(value), "Bearer "); isBearer && strings.EqualFold(name, "Authorization") {
+			h.Bearer = setting(scalar(token))
+		} else {
+			h.Headers[name] = setting(value)
 		}
-		set(h.Headers, name, scalar(token))
-		h.Bearer = h.Headers[name]
-		delete(h.Headers, name)
 	}
-	slices.Sort(exposed)
-	return h, exposed
+	return h
 }
+
+// conceal puts a variable of the environment in the place of each value that is named like a key, and lists those.
+func (h *handler) conceal(effect string) (variables []string) {
+	sensitive := regexp.MustCompile(`(?i)token|secret|passw|key|auth($|oriz)|credential`)
+	hide := func(value any, variable string) any {
+		if text, written := value.(string); !written || text == "" || !sensitive.MatchString(variable) {
+			return value
+		}
+		variables = append(variables, variable)
+		return fromEnvironment(variable)
+	}
+	for name, value := range h.Env {
+		h.Env[name] = hide(value, name)
+	}
+	for name, value := range h.Headers {
+		h.Headers[name] = hide(value, strings.ToUpper(effect+"_"+strings.ReplaceAll(name, "-", "_")))
+	}
+	h.Bearer = hide(h.Bearer, strings.ToUpper(effect)+"_TOKEN")
+	slices.Sort(variables)
+	return variables
+}
+
+func fromEnvironment(variable string) any { return map[string]string{"secret": "env:" + variable} }
 
 // setting makes ${NAME} or ${env:NAME} into a secret that is read from the environment.
 func setting(value scalar) any {
 	if match := regexp.MustCompile(`^\$\{(?:env:)?(\w+)\}$`).FindStringSubmatch(string(value)); match != nil {
-		return map[string]string{"secret": "env:" + match[1]}
+		return fromEnvironment(match[1])
 	}
 	return string(value)
 }

@@ -55,12 +55,12 @@ func Write(settings []byte, dir string) (draft Draft, err error) {
 	whole := layout{Handlers: map[string]map[string]handler{}, Allow: map[string]rule{}, AutoImport: true}
 	taken := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
-		exposed, err := whole.add(effectName(name, taken), servers[name], dir)
+		variables, err := whole.add(effectName(name, taken), servers[name], dir)
 		if err != nil {
 			draft.Notes = append(draft.Notes, fmt.Sprintf("%.80q is left out: %v", name, err))
-		} else if exposed != nil {
-			draft.Notes = append(draft.Notes, fmt.Sprintf(`the contract spells out %s of %.80q; write {secret: "env:NAME"} there to keep it from scripts`,
-				strings.Join(exposed, ", "), name))
+		} else if variables != nil {
+			draft.Notes = append(draft.Notes, fmt.Sprintf("the keys of %.80q are not copied; set %s in effc's environment",
+				name, strings.Join(variables, ", ")))
 		}
 	}
 	if len(whole.Handlers) == 0 {
@@ -70,21 +70,21 @@ func Write(settings []byte, dir string) (draft Draft, err error) {
 	return draft, err
 }
 
-func (l layout) add(effect string, s server, dir string) (exposed []string, err error) {
+func (l layout) add(effect string, s server, dir string) (variables []string, err error) {
 	if reason := s.unusable(); reason != "" {
 		return nil, errors.New(reason)
 	}
-	settings, exposed := s.handler()
-	entry := map[string]handler{"mcp": settings}
-	signature, err := importSignature(layout{Handlers: map[string]map[string]handler{effect: entry}}, dir)
+	settings := s.handler()
+	signature, err := importSignature(layout{Handlers: map[string]map[string]handler{effect: {"mcp": settings}}}, dir)
 	if err != nil {
 		return nil, err
 	}
-	l.Handlers[effect] = entry
+	variables = settings.conceal(effect)
+	l.Handlers[effect] = map[string]handler{"mcp": settings}
 	for _, operation := range signature.Operations {
 		l.Allow[effects.Qualify(effect, operation.Name)] = rule{ask: !operation.ReadOnly}
 	}
-	return exposed, nil
+	return variables, nil
 }
 
 // importSignature goes by way of the contract's text, so that the server starts just as it will for scripts.
