@@ -12,8 +12,10 @@ import (
 func (c *checker) newConstructor(cl *class, header *syntax.Header, at diag.Span, params []*syntax.Param) *function {
 	f := c.newFunction(declaration{name: cl.name, span: cl.span, header: header, home: cl.scope, owner: cl, outside: cl.outside})
 	f.constructs, f.typeParams = cl, cl.ir.TypeParams
-	f.ir.Kind, f.ir.Span, f.ir.Result, f.ir.Virtual = ir.ConstructorFunc, at, c.unit, false
+	f.ir.Kind, f.ir.Span, f.ir.Virtual = ir.ConstructorFunc, at, false
 	f.resolve = func() {
+		// Not before now, since Any is declared before Unit.
+		f.ir.Result = c.unit
 		c.resolveHeading(cl)
 		if cl.outerField != nil {
 			f.receiver = &ir.Var{Name: "outer", Span: cl.span, Type: cl.outerField.Type}

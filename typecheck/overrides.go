@@ -104,11 +104,32 @@ func (c *checker) findOverridden(f *function) {
 			}
 		}
 	}
+	c.linkOverrides(f)
 	for _, overridden := range f.overridden {
-		f.ir.Overrides = append(f.ir.Overrides, overridden.ir)
 		for i, inherited := range overridden.defaults {
 			f.defaults[i] = cmp.Or(inherited, f.defaults[i])
 		}
+	}
+}
+
+// maxOverridePaths bounds the ways up from a method through those that it overrides. Later passes follow each, and a
+// stack of diamonds doubles them at every level.
+const maxOverridePaths = 256
+
+// linkOverrides tells the later passes which methods f overrides directly.
+func (c *checker) linkOverrides(f *function) {
+	indirect := map[*function]bool{}
+	for _, overridden := range f.overridden {
+		overridden.eachOverridden(func(further *function) { indirect[further] = true })
+	}
+	for _, overridden := range f.overridden {
+		if !indirect[overridden] {
+			f.ir.Overrides, f.paths = append(f.ir.Overrides, overridden.ir), f.paths+max(1, overridden.paths)
+		}
+	}
+	if f.paths > maxOverridePaths {
+		c.errorf(f.span, "`%s` overrides by more than %d routes", f.name, maxOverridePaths).WithHint("flatten the hierarchy")
+		f.ir.Overrides, f.paths = nil, 0
 	}
 }
 

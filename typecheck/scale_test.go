@@ -84,6 +84,8 @@ func TestWhatWouldExplodeIsCheap(t *testing.T) {
 		{"expanding supertypes", "interface N<in T>\nclass C<T> : N<N<C<C<T>>>>\nval n: N<C<Int>> = C<Int>()", "is expected"},
 		{"stacked diamonds", "interface A0 { fun f() = 0 }\ninterface B0\ninterface Z\n" +
 			repeated(40, "interface A%[1]d : A%[2]d, B%[2]d { override fun f() = 1 }\ninterface B%[1]d : A%[2]d, B%[2]d") + "fun g(a: A40): Z = a.f().let { a }", "is expected"},
+		{"overriding diamonds", "interface A0 { fun f() = 0 }\ninterface B0\n" +
+			repeated(40, "interface A%[1]d : A%[2]d, B%[2]d { override fun f() = 1 }\ninterface B%[1]d : A%[2]d, B%[2]d { override fun f() = 2 }"), "routes"},
 		{"nested overloads", "val v = " + nested("listOf(1).sumOf { ", "1", " }"), ""},
 		{"nested generic calls", "val v = " + nested("mutableListOf(", "1", ")"), ""},
 		{"nested maps", "val v = " + nested("mapOf(1 to ", "emptyList<Int>()", ")"), ""},

@@ -88,12 +88,16 @@ type function struct {
 	delegatesTo *function
 	property    *property
 	overridden  []*function
+	// paths counts the ways up through the methods that it overrides.
+	paths int
 	// abstract and extends, which is set on an extension, are known before the signature is resolved.
 	abstract, extends bool
 
 	// resolve works out the signature, and define the body.
-	resolve, define      func()
-	resolution, checking progress
+	resolve, define                 func()
+	resolution, checking, searching progress
+	// handled holds the parameterised effects that it has handlers for.
+	handled []*ir.Type
 }
 
 // property is a top-level, member or extension property.
