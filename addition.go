@@ -76,7 +76,9 @@ func (h *Host) withAddition(sources []Source, rejected error) error {
 		if everything.AutoImport = autoImport; autoImport == h.policy.AutoImport && len(h.Allowed()) == len(everything.Allowed()) {
 			continue // that is the check that has just failed
 		}
-		checked, diagnostics := check(sources, h.offerUnder(everything))
+		offer := h.offerUnder(everything)
+		offer.Flow = h.flowRules(h.policy) // an addition cannot lift these
+		checked, diagnostics := check(sources, offer)
 		if diagnostics.Err() != nil {
 			continue
 		}

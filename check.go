@@ -2,6 +2,7 @@ package effc
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/effc/effc/diag"
@@ -30,7 +31,9 @@ type Report struct {
 	Unused []string `json:"unused"`
 	// Conditions puts the rules of those effects that have any in plain words. All of an effect's lines apply.
 	Conditions map[string][]string `json:"conditions,omitempty"`
-	Functions  []Function          `json:"functions,omitempty"`
+	// Flows says what can reach each call that writes or has a limit on labels, if the contract has labels.
+	Flows     []CallFlow `json:"flows,omitempty"`
+	Functions []Function `json:"functions,omitempty"`
 	// Diagnostics holds warnings as well as errors.
 	Diagnostics Diagnostics `json:"diagnostics"`
 	// Addition is what the contract lacks, if that alone keeps the script out.
@@ -42,15 +45,30 @@ type Report struct {
 // Check infers a script's types and effects, and builds nothing. With the error of a rejected script comes a
 // report that has no effects.
 func (h *Host) Check(ctx context.Context, sources ...Source) (*Report, error) {
+	return h.checkBy(ctx, nil, sources)
+}
+
+// checkBy checks a script whose author has been shown data with some labels.
+func (h *Host) checkBy(ctx context.Context, author Labels, sources []Source) (*Report, error) {
 	return guarded(ctx, func() (*Report, error) {
 		if err := checkNames(sources); err != nil {
 			return nil, err
 		}
-		checked, diagnostics := check(sources, h.offerUnder(h.policy))
+		offer := h.offerUnder(h.policy)
+		if offer.Flow != nil {
+			offer.Flow.Author = author
+		}
+		checked, diagnostics := check(sources, offer)
 		report := &Report{Effects: []string{}, Unused: []string{}, Diagnostics: diagnostics.Sorted(), Budget: h.policy.Budget}
 		if err := diagnostics.Err(); err != nil {
 			err = h.withAddition(sources, err)
 			report.Addition = AdditionOf(err)
+			return report, err
+		}
+		var err error
+		if report.Flows, err = h.guardedCalls(checked, offer.Flow); err != nil {
+			refused, _ := errors.AsType[Diagnostics](err)
+			report.Diagnostics = append(report.Diagnostics, refused...)
 			return report, err
 		}
 		report.Effects, report.Functions = append(report.Effects, checked.Manifest.Effects...), checked.Functions
@@ -91,7 +109,7 @@ func check(sources []Source, offer typecheck.Host) (*typecheck.Result, Diagnosti
 
 // offerUnder is all that the checker knows of the host.
 func (h *Host) offerUnder(policy effects.Policy) typecheck.Host {
-	return typecheck.Host{Signatures: h.signatures, Allowed: policy.Allowed(), AutoImport: policy.AutoImport}
+	return typecheck.Host{Signatures: h.signatures, Allowed: policy.Allowed(), AutoImport: policy.AutoImport, Flow: h.flowRules(policy)}
 }
 
 // ParseSignatures reads `effect` declarations, with the data types that they mention.

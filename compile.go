@@ -49,7 +49,11 @@ func (h *Host) compile(ctx context.Context, sources []Source, config compileConf
 	if err != nil {
 		return nil, err
 	}
-	return h.newProgram(built)
+	program, err := h.newProgram(built)
+	if err == nil {
+		program.proofs.offer = &offer
+	}
+	return program, err
 }
 
 // copySources leaves the caller free to reuse its buffers: the artifact and the diagnostics keep the text.

@@ -1,6 +1,7 @@
 package effc
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,11 +26,19 @@ func (h *Host) Describe(word string) string {
 	return strings.Join(declarations, "\n")
 }
 
-// addConditions tells a script's author which calls would be denied or held for approval.
+// addConditions tells a script's author which calls would be denied or held for approval, and which data has labels.
 func (h *Host) addConditions(shown Signature) {
 	for i, op := range shown.Operations {
 		for _, line := range h.policy.Conditions(effects.Qualify(shown.Name, op.Name)) {
 			shown.Operations[i].Doc = strings.TrimSpace(shown.Operations[i].Doc + "\nAllowed " + line + ".")
+		}
+		gives := h.policy.Gives(effects.Qualify(shown.Name, op.Name))
+		for _, path := range slices.Sorted(maps.Keys(gives)) {
+			part := "Its result"
+			if path != effects.WholeValue {
+				part = "`" + path + "` in its result"
+			}
+			shown.Operations[i].Doc = strings.TrimSpace(shown.Operations[i].Doc + "\n" + part + " is " + gives[path].String() + " data.")
 		}
 	}
 }

@@ -79,6 +79,12 @@ type runConfig struct {
 	// decider keeps the accounts of a child run, and parent is the key of the call that started it.
 	decider *effects.Decider
 	parent  string
+	// flow holds a child's rules about labels, and parentCall the labels of the call that started it.
+	flow       *effects.FlowRules
+	parentCall *effects.CallMarks
+	// author holds the labels that the session had when the run started.
+	session *Session
+	author  Labels
 }
 
 func newRunConfig(options []RunOption) (config runConfig) {

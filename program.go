@@ -29,6 +29,7 @@ type Program struct {
 	built   *artifact.Artifact
 	loaded  *runner.Program
 	release func() error
+	proofs  proofs
 }
 
 func (h *Host) newProgram(built *artifact.Artifact) (*Program, error) {
@@ -47,7 +48,8 @@ func (h *Host) newProgram(built *artifact.Artifact) (*Program, error) {
 // The input fills the entry point's parameters by name. It is a struct, a map, JSON text as a json.RawMessage or
 // []byte, or nil. The result is never nil: after an error it tells what was printed, spent and written until then.
 func (p *Program) Run(ctx context.Context, input any, options ...RunOption) (*Result, error) {
-	return neverNil(p.run(ctx, input, newRunConfig(options)))
+	config := newRunConfig(options)
+	return neverNil(config.session.sees(p.run(ctx, input, config)))
 }
 
 func neverNil(result *Result, err error) (*Result, error) {
@@ -66,8 +68,12 @@ func (p *Program) run(ctx context.Context, input any, config runConfig) (*Result
 	if request.Input, err = encodeInput(input); err != nil {
 		return nil, invalidf("bad input: %w", err)
 	}
+	config.author = config.session.Labels()
+	if err := p.startMarks(ctx, &request, config); err != nil {
+		return nil, err
+	}
 	if request.Journal != nil {
-		if request.Grant, err = p.host.keepGrant(config.grant, request.Policy); err != nil {
+		if request.Grant, err = p.host.keepGrant(config, request.Policy); err != nil {
 			return nil, err
 		}
 	}
@@ -79,6 +85,7 @@ func (p *Program) run(ctx context.Context, input any, config runConfig) (*Result
 	ctx, endFamily := withFamily(ctx, config.grant)
 	defer endFamily()
 	result, err := p.loaded.Run(ctx, request)
+	config.parentCall.Report(request.Marks.Answered())
 	if errors.Is(err, runner.ErrClosed) {
 		return nil, ErrClosed
 	}

@@ -19,7 +19,7 @@ import (
 // A run that has ended for good is left as it is, and its recorded end is returned.
 func (h *Host) Resume(ctx context.Context, runID string, options ...RunOption) (*Result, error) {
 	config := newRunConfig(options)
-	return h.withRun(ctx, runID, func(ctx context.Context, run *journal.Run) (*Result, error) {
+	return h.withRun(ctx, runID, config.session, func(ctx context.Context, run *journal.Run) (*Result, error) {
 		if !run.Resumable() && run.Start().Parent == "" {
 			return runner.Recorded(run)
 		}
@@ -28,7 +28,7 @@ func (h *Host) Resume(ctx context.Context, runID string, options ...RunOption) (
 			return nil, err
 		}
 		defer program.Close()
-		request, err := program.resumption(run, config)
+		request, err := program.resumption(ctx, run, config)
 		if err != nil {
 			return nil, err
 		}
@@ -39,10 +39,10 @@ func (h *Host) Resume(ctx context.Context, runID string, options ...RunOption) (
 }
 
 // Replay runs a recorded run again on its recorded answers, and calls no handler. It prints and ends as the run did.
-// If the script does anything else, the error wraps ErrDiverged. Only WithOutput and WithTrace apply.
+// If the script does anything else, the error wraps ErrDiverged. Only WithOutput, WithTrace and InSession apply.
 func (h *Host) Replay(ctx context.Context, runID string, options ...RunOption) (*Result, error) {
 	config := newRunConfig(options)
-	return h.withRun(ctx, runID, func(ctx context.Context, run *journal.Run) (*Result, error) {
+	return h.withRun(ctx, runID, config.session, func(ctx context.Context, run *journal.Run) (*Result, error) {
 		program, err := h.programOf(ctx, run)
 		if err != nil {
 			return nil, err
@@ -55,7 +55,7 @@ func (h *Host) Replay(ctx context.Context, runID string, options ...RunOption) (
 // ErrDiverged says that a script that was replayed or resumed did not do what its journal has.
 var ErrDiverged = runner.ErrDiverged
 
-func (h *Host) withRun(ctx context.Context, id string, work func(context.Context, *journal.Run) (*Result, error)) (*Result, error) {
+func (h *Host) withRun(ctx context.Context, id string, session *Session, work func(context.Context, *journal.Run) (*Result, error)) (*Result, error) {
 	var result *Result
 	err := h.withJournal(func(j *journal.Journal) error {
 		ctx, leave, err := h.life.enter(ctx)
@@ -65,7 +65,7 @@ func (h *Host) withRun(ctx context.Context, id string, work func(context.Context
 		defer leave()
 		run, err := j.ReadWhole(ctx, id)
 		if err == nil {
-			result, err = work(ctx, run)
+			result, err = session.sees(work(ctx, run))
 		}
 		return err
 	})
@@ -94,11 +94,15 @@ type keptGrant struct {
 	Contract     *string         `json:"contract,omitempty"`
 	// StandIns names the effects for which the run had handlers of its own.
 	StandIns []string `json:"stand_ins,omitempty"`
+	// Author and Input hold the labels that the script and its input came with.
+	Author Labels           `json:"author,omitempty"`
+	Input  effects.LabelMap `json:"input,omitempty"`
 }
 
-func (h *Host) keepGrant(g grant, policy effects.Policy) (json.RawMessage, error) {
+func (h *Host) keepGrant(g runConfig, policy effects.Policy) (json.RawMessage, error) {
 	kept := keptGrant{
 		Budget: policy.Budget, Context: policy.Context, Leases: slices.Concat(h.own.leases, g.leases), StandIns: effectNames(g.handlers),
+		Author: g.author, Input: policy.Input,
 	}
 	if g.contract != nil {
 		kept.ContractFile, kept.Contract = g.contract.File(), new(string(g.contract.Text()))
@@ -114,7 +118,7 @@ func effectNames(handlers []Handler) (names []string) {
 }
 
 // resumption narrows today's request by the grant that the run started with.
-func (p *Program) resumption(run *journal.Run, config runConfig) (runner.Request, error) {
+func (p *Program) resumption(ctx context.Context, run *journal.Run, config runConfig) (runner.Request, error) {
 	var kept keptGrant
 	origin, err := run.Origin()
 	if err == nil {
@@ -140,6 +144,11 @@ func (p *Program) resumption(run *journal.Run, config runConfig) (runner.Request
 		}
 	}
 	original, err := p.policyFor(first)
-	request.Policy = request.Policy.Narrow(original)
+	if err != nil {
+		return request, err
+	}
+	request.Policy, config.author = request.Policy.Narrow(original), kept.Author
+	request.Policy.Input = request.Policy.Input.Union(kept.Input)
+	err = p.startMarks(ctx, &request, config)
 	return request, err
 }

@@ -143,10 +143,12 @@ func (s spawner) spawn(ctx context.Context, args spawnArgs) (ChildRun, error) {
 	defer func() { f.release(child, ended) }()
 	offer := s.host.offerUnder(child.Policy())
 	offer.AutoImport = offer.AutoImport || narrower.AutoImport
+	call := effects.CallOf(ctx)
+	offer.Flow = s.host.childRules(child.Policy(), narrower, call.Marks)
 	program, err := s.host.compile(ctx, []Source{{Name: "child.effc", Text: []byte(args.Script)}}, compileConfig{}, offer)
 	if err == nil {
 		defer program.Close()
-		config := runConfig{grant: f.inherited, decider: child, parent: effects.CallOf(ctx).Key}
+		config := runConfig{grant: f.inherited, decider: child, parent: call.Key, flow: offer.Flow, parentCall: call.Marks}
 		ended, err = program.runChild(ctx, args.Input, config)
 	}
 	return childRun(ended, child.Spent(), err)

@@ -26,16 +26,20 @@ var Schema string
 
 // Contract is a parsed contract. It is safe for concurrent use.
 type Contract struct {
-	file       string
-	text       []byte
-	handlers   []handlerEntry
-	root       node
-	entries    []entry
-	artifacts  [][]string
-	result     *writtenResult
-	autoImport bool
-	limits     []limit
-	secrets    *effects.Scrubber
+	file      string
+	text      []byte
+	handlers  []handlerEntry
+	root      node
+	entries   []entry
+	artifacts [][]string
+	result    *writtenResult
+	input     effects.LabelMap
+	// resultNotAfter holds the labels under `result`, and resultLimits their places.
+	resultNotAfter effects.Labels
+	resultLimits   []node
+	autoImport     bool
+	limits         []limit
+	secrets        *effects.Scrubber
 }
 
 // Load reads a contract from a file.
@@ -70,9 +74,8 @@ func Parse(path string, data []byte) (*Contract, error) {
 }
 
 var topLevelKeys = vocabulary{
-	what:     "key",
-	known:    []string{"handlers", "allow", "auto_import", "budget", "artifacts", "result", "$schema"},
-	reserved: []string{"input"},
+	what:  "key",
+	known: []string{"handlers", "allow", "auto_import", "budget", "artifacts", "input", "result", "$schema"},
 }
 
 func (c *Contract) readSection(key, value node) error {
@@ -87,6 +90,8 @@ func (c *Contract) readSection(key, value node) error {
 		return value.Decode(new(string))
 	case "artifacts":
 		return c.readArtifacts(value)
+	case "input":
+		return c.readInput(value)
 	case "result":
 		return c.readResult(key, value)
 	case "budget":
@@ -124,7 +129,7 @@ func (c *Contract) Terms() (json.RawMessage, error) {
 func (c *Contract) Policy(signatures []effects.Signature, base effects.Budget, parse SignatureParser) (effects.Policy, error) {
 	allow, rulesErr := c.matchRules(signatures)
 	results, resultErr := c.result.types(parse)
-	if err := errors.Join(rulesErr, c.checkReturns(), resultErr); err != nil {
+	if err := errors.Join(rulesErr, c.checkReturns(), resultErr, c.checkLabelNames()); err != nil {
 		return effects.Policy{}, err
 	}
 	for _, limit := range c.limits {
@@ -132,5 +137,6 @@ func (c *Contract) Policy(signatures []effects.Signature, base effects.Budget, p
 	}
 	return effects.Policy{
 		Allow: allow, AutoImport: c.autoImport, Budget: base, Artifacts: c.artifacts, Results: results, Secrets: c.secrets,
+		Input: c.input, ResultNotAfter: c.resultNotAfter,
 	}, nil
 }

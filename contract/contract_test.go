@@ -110,7 +110,7 @@ func TestFaultsHaveTheirPlaceAndAHint(t *testing.T) {
 		"allow: {mail.send: false}":                     `expected a rule, found "false"`,
 		"allow: {mail.send: []}":                        `expected a rule, found a list`,
 		"allow: [mail.send]":                            `expected a mapping of operations to rules`,
-		"result: {not_after: [x]}":                      `the result key "not_after" is not supported`,
+		"result: {not_after: x}":                        `expected a list of labels`,
 		"budget: {wall: 30}":                            `expected a duration with its unit`,
 		"budget: {wall: -1s}":                           `cannot be negative`,
 		"budget: {fuel: 0}":                             `must be more than zero`,

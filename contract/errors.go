@@ -44,15 +44,9 @@ func (e *Error) hint(text string) *Error {
 type vocabulary struct {
 	what  string
 	known []string
-	// reserved keys have a meaning that this version cannot enforce.
-	reserved []string
 }
 
 func (v vocabulary) refuse(key node) error {
-	if slices.Contains(v.reserved, key.Value) {
-		return key.errorf("the %s %q is not supported by this version of effc", v.what, key.Value).
-			hint("effc refuses a contract that it cannot enforce in full")
-	}
 	return key.errorf("unknown %s %.80q", v.what, key.Value).hint(suggest(key.Value, v.known))
 }
 

@@ -66,7 +66,7 @@ func (c *Contract) governed(signatures []effects.Signature) map[string][]operati
 
 func (e entry) conditions() (count int) {
 	for _, rule := range e.rules {
-		for _, condition := range []node{rule.when, rule.ask} {
+		for _, condition := range []node{rule.when, rule.ask, rule.flow.unless} {
 			if condition.Node != nil {
 				count++
 			}
@@ -99,10 +99,11 @@ func (e entry) compile(targets []operation) (effects.Rules, error) {
 			return nil, written.place.errorf("printing takes no rules").hint("limit it with budget: {output: SIZE}")
 		}
 		rule := written.Rule
-		var whenErr, askErr error
+		var whenErr, askErr, unlessErr error
 		rule.When, whenErr = written.when.condition(targets)
 		rule.Ask, askErr = written.ask.condition(targets)
-		if err := errors.Join(whenErr, askErr, written.checkTotals(targets)); err != nil {
+		rule.Flow.Unless, unlessErr = written.flow.unless.condition(targets)
+		if err := errors.Join(whenErr, askErr, unlessErr, written.checkTotals(targets), written.checkFlow(targets)); err != nil {
 			return nil, err
 		}
 		rules = append(rules, &rule)

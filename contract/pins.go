@@ -12,7 +12,7 @@ import (
 // SignatureParser reads `effect` declarations, with the data types that they mention.
 type SignatureParser func(name string, source []byte) ([]effects.Signature, error)
 
-var resultKeys = vocabulary{what: "result key", known: []string{"type", "declare"}, reserved: []string{"not_after"}}
+var resultKeys = vocabulary{what: "result key", known: []string{"type", "declare", "not_after"}}
 
 // writtenResult is the type under `result`, in the script's language.
 type writtenResult struct {
@@ -36,8 +36,11 @@ func (c *Contract) readArtifacts(list node) error {
 
 func (c *Contract) readResult(section, value node) error {
 	c.result = new(writtenResult)
-	err := value.eachMember(func(key, value node) error {
+	err := value.eachMember(func(key, value node) (err error) {
 		switch key.Value {
+		case "not_after":
+			c.resultNotAfter, err = value.labels(&c.resultLimits)
+			return err
 		case "type":
 			c.result.place = value
 			return value.Decode(&c.result.name)
@@ -47,6 +50,10 @@ func (c *Contract) readResult(section, value node) error {
 		return resultKeys.refuse(key)
 	})
 	if err == nil && c.result.place.Node == nil {
+		if len(c.resultNotAfter) > 0 && c.result.declare == "" {
+			c.result = nil
+			return nil
+		}
 		return section.errorf("the result needs a type").hint("write result: {type: List<String>}")
 	}
 	return err

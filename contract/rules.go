@@ -13,9 +13,11 @@ import (
 )
 
 var ruleKeys = vocabulary{
-	what:     "rule key",
-	known:    []string{"when", "ask", "max_calls", "max_total", "rate", "read_only", "returns"},
-	reserved: []string{"gives", "clears", "not_after", "not_from", "unless", "on_flow", "store"},
+	what: "rule key",
+	known: []string{
+		"when", "ask", "max_calls", "max_total", "rate", "read_only", "returns",
+		"gives", "clears", "not_after", "not_from", "unless", "on_flow", "store",
+	},
 }
 
 // entry is one key under `allow`, with its rules.
@@ -31,6 +33,7 @@ type writtenRule struct {
 	// totalled holds the keys under max_total.
 	totalled []node
 	returns  *writtenResult
+	flow     writtenFlow
 }
 
 func (c *Contract) readRules(allow node) error {
@@ -86,7 +89,7 @@ func (r *writtenRule) readKey(key, value node) error {
 	case "read_only":
 		return value.Decode(&r.ReadOnly)
 	}
-	return ruleKeys.refuse(key)
+	return r.readFlowKey(key, value)
 }
 
 func (r *writtenRule) readTotal(argument, value node) error {

@@ -47,7 +47,7 @@ func TestTheSchemaAgreesWithTheLoader(t *testing.T) {
 	for _, key := range budgetKeys().known {
 		places = append(places, `{"budget":{"`+key+`":%}}`)
 	}
-	for _, key := range slices.Concat(ruleKeys.known, ruleKeys.reserved) {
+	for _, key := range ruleKeys.known {
 		places = append(places, `{"allow":{"a.b":{"`+key+`":%}}}`)
 	}
 	for _, place := range places {

@@ -17,6 +17,8 @@ type Call struct {
 	// Recheck asks whether the rules would also allow an operation of the same effect with other canonical
 	// arguments, such as the target of a redirect. It counts nothing and asks nobody. Nil allows all.
 	Recheck func(operation string, args json.RawMessage) error
+	// Marks follows the labels of the call. It is nil if the policy has none.
+	Marks *CallMarks
 }
 
 // TokenMeter counts what language models read and write for a run. It is safe for concurrent use.

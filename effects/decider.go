@@ -28,6 +28,8 @@ type Attempt struct {
 	ReadOnly bool
 	// Approved says that someone has approved this very call.
 	Approved bool
+	// Flow holds the labels that may reach the call. It is nil if the policy has none.
+	Flow *CallFlow
 	// At is the time of the call. The zero time stands for now.
 	At time.Time
 }
@@ -123,6 +125,11 @@ func (d *Decider) judge(attempt Attempt) (match, error) {
 			}
 			matched.asks = matched.asks || asks && !attempt.Approved
 		}
+		asks, err := rule.Flow.judge(attempt, d.policy.Context)
+		if err != nil {
+			return matched, err
+		}
+		matched.asks = matched.asks || asks && !attempt.Approved
 		if rule.ReadOnly != nil && (i == 0 || !*rule.ReadOnly) {
 			matched.readOnly = *rule.ReadOnly
 		}
@@ -200,8 +207,8 @@ func DeciderOf(ctx context.Context) *Decider {
 
 // Recheck judges a further step of a call that was allowed, such as a redirect. It counts nothing, and returns a
 // *Denied unless the conditions allow the step without asking.
-func (d *Decider) Recheck(operation string, args json.RawMessage) error {
-	switch matched, err := d.judge(Attempt{Operation: operation, Args: args}); {
+func (d *Decider) Recheck(operation string, args json.RawMessage, flow *CallFlow) error {
+	switch matched, err := d.judge(Attempt{Operation: operation, Args: args, Flow: flow}); {
 	case err != nil:
 		return &Denied{Reason: operation + " is denied: " + err.Error()}
 	case matched.asks:

@@ -30,7 +30,7 @@ func TestAnAskedCallCountsOnceApproved(t *testing.T) {
 			t.Errorf("step %d: got %+v", i, got)
 		}
 	}
-	if d.Recheck("a.b", nil) == nil {
+	if d.Recheck("a.b", nil, nil) == nil {
 		t.Error("a further step went on without approval")
 	}
 }

@@ -17,6 +17,8 @@ type Manifest struct {
 	Entries []Entry `json:"entries"`
 	// Types defines the named types of the entry points' parameters.
 	Types []Definition `json:"types,omitempty"`
+	// Flow is what was proved about labels, if the contract had any. Under other rules the script is checked again.
+	Flow *FlowProof `json:"flow,omitempty"`
 }
 
 // Entry is an entry point, whose parameters are filled by name from a run's input.

@@ -23,6 +23,10 @@ type Policy struct {
 	Artifacts [][]string
 	// Results holds the types that the run's result must have.
 	Results []ResultType
+	// Input labels the paths of the run's input.
+	Input LabelMap `json:",omitempty"`
+	// ResultNotAfter holds the labels after which a run may show nothing to its caller.
+	ResultNotAfter Labels `json:",omitempty"`
 	// Terms can withdraw the whole policy while a run is in progress.
 	Terms []Term `json:"-"`
 
@@ -81,6 +85,7 @@ func (p Policy) Narrow(other Policy) Policy {
 	narrowed.Budget = p.Budget.Min(other.Budget)
 	narrowed.Artifacts = slices.Concat(p.Artifacts, other.Artifacts)
 	narrowed.Results = slices.Concat(p.Results, other.Results)
+	narrowed.Input, narrowed.ResultNotAfter = p.Input.Union(other.Input), p.ResultNotAfter.Union(other.ResultNotAfter)
 	narrowed.Terms = slices.Concat(p.Terms, other.Terms)
 	return narrowed
 }

@@ -23,6 +23,7 @@ type Rule struct {
 	Rate     *Rate      `json:"rate,omitempty"`
 	// ReadOnly overrides the handler's claim. Only the host's own contract can turn a write into a read.
 	ReadOnly *bool `json:"read_only,omitempty"`
+	Flow     Flow  `json:"flow,omitzero"`
 }
 
 // Condition is a test of a call's arguments and the run's context.

@@ -2,6 +2,7 @@ package effects
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -33,7 +34,7 @@ func (r *Rule) words(alone bool) string {
 	if _, operation := SplitName(r.Pattern); operation == "*" && len(counts) > 0 {
 		counts[len(counts)-1] += " across " + r.Pattern
 	}
-	limits = append(limits, counts...)
+	limits = slices.Concat(limits, counts, r.Flow.wording())
 	switch {
 	case r.When == nil && len(limits) == 0:
 		return unconditional

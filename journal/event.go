@@ -62,6 +62,9 @@ type Event struct {
 	Decision  effects.Verdict `json:"decision,omitempty"`
 	Outcome   Outcome         `json:"outcome,omitempty"`
 	Thrown    bool            `json:"thrown,omitempty"`
+	// Labels holds those that the value may have. Of an answer's, Found had been left by other runs.
+	Labels effects.Labels `json:"labels,omitempty"`
+	Found  effects.Labels `json:"found,omitempty"`
 	*Detail
 	// Size is the length of Value, even when that has been erased.
 	Size  int    `json:"size,omitempty"`

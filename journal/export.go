@@ -3,7 +3,10 @@ package journal
 import (
 	"encoding/json"
 	"io"
+	"slices"
 	"time"
+
+	"github.com/effc/effc/effects"
 )
 
 // Line is an event as it is exported.
@@ -24,6 +27,28 @@ func (e *Event) Shown() []byte {
 	var origin Origin
 	_ = json.Unmarshal(e.Value, &origin) // an erased one shows nothing
 	return []byte(origin.Input)
+}
+
+// Labels holds those of every value in the run.
+func (r *Run) Labels() (labels effects.Labels) {
+	for i := range r.Events {
+		labels = labels.Union(r.Events[i].Labels)
+	}
+	return labels
+}
+
+// WithoutLabelled gives the run without the values that have labels. Its pending calls keep theirs, for whoever decides.
+func (r *Run) WithoutLabelled() *Run {
+	hidden := *r
+	hidden.Events = slices.Clone(r.Events)
+	for i := range hidden.Events {
+		event := &hidden.Events[i]
+		// An operator's settlement stands for an answer, whose labels it does not know.
+		if len(event.Labels) > 0 || event.Kind == Settled && len(r.Labels()) > 0 {
+			event.Value = nil
+		}
+	}
+	return &hidden
 }
 
 // Lines gives the events for export, with their values or without.

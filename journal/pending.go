@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/effc/effc/effects"
 )
 
 // ErrNotPending is the error for answering a question that is not open.
@@ -32,6 +34,8 @@ type Pending struct {
 	// Args are exactly what the handler gets.
 	Args json.RawMessage `json:"args"`
 	Line int64           `json:"line"`
+	// Labels holds those of the data that the call may depend on.
+	Labels effects.Labels `json:"labels,omitempty"`
 	// Expires is when an approval can no longer be given or used.
 	Expires time.Time `json:"expires,omitzero"`
 }
@@ -50,6 +54,7 @@ func SplitCallID(id string) (run string, call int64) {
 func PendingOf(run string, question *Event) Pending {
 	pending := Pending{
 		ID: CallID(run, question.Call), Needs: Settlement, Operation: question.Operation, Args: question.Value, Line: question.Line,
+		Labels: question.Labels,
 	}
 	if question.Kind == Asked {
 		pending.Needs, pending.Expires = Approval, question.Expires.Time()

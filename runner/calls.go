@@ -27,6 +27,7 @@ type call struct {
 	bound binding
 	// canonical is what the rules judge, and what the handler gets.
 	canonical    json.RawMessage
+	marks        *effects.CallMarks
 	verdict      effects.Verdict
 	refusal      error
 	changesWorld bool
@@ -107,6 +108,7 @@ func (g *gateway) dispatch(ctx context.Context, c *call) error {
 func (g *gateway) admit(c *call) error {
 	c.canonical, c.verdict = c.Args, effects.Deny
 	c.refusal = g.understand(c)
+	g.follow(c)
 	if c.changesWorld = c.inDoubt(); c.changesWorld {
 		return nil // it has been counted, and nothing may be thrown for it
 	}
@@ -125,7 +127,7 @@ func (g *gateway) admit(c *call) error {
 func (c *call) inDoubt() bool { return c.earlier != nil && c.earlier.Intended }
 
 func (c *call) event(kind journal.Kind) journal.Event {
-	return journal.Event{Kind: kind, Call: c.id, Operation: c.Operation, Line: c.Line}
+	return journal.Event{Kind: kind, Call: c.id, Operation: c.Operation, Line: c.Line, Labels: c.marks.Sent()}
 }
 
 func (c *call) decision(kind journal.Kind) journal.Event {
@@ -157,7 +159,7 @@ func (g *gateway) understand(c *call) (err error) {
 
 func (g *gateway) decide(c *call, approved bool) {
 	decision := g.decider.Decide(effects.Attempt{
-		Operation: c.Operation, Args: c.canonical, ReadOnly: c.bound.readOnly, Approved: approved,
+		Operation: c.Operation, Args: c.canonical, ReadOnly: c.bound.readOnly, Approved: approved, Flow: c.marks.Flow(),
 	})
 	c.verdict, c.changesWorld = decision.Verdict, !decision.ReadOnly
 	if c.verdict == effects.Deny {

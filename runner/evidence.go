@@ -51,7 +51,7 @@ func (g *gateway) begin(ctx context.Context) error {
 	if err != nil {
 		return &InputError{err}
 	}
-	start := journal.Event{Value: origin}
+	start := journal.Event{Value: origin, Labels: g.request.Marks.Present()}
 	if err := g.spend(effects.Storage, journal.Cost(&start)); err != nil {
 		return err
 	}
@@ -113,6 +113,7 @@ func (g *gateway) recordAnswer(c *call, answer reply) (err error) {
 	}
 	// The handler may use its buffer again.
 	event := journal.Event{Kind: journal.Answered, Call: c.id, Outcome: answer.outcome, Value: bytes.Clone(answer.result), Detail: g.news(c)}
+	event.Labels, event.Found = answer.labels, answer.found
 	if event.Thrown = answer.failure != nil; event.Thrown {
 		event.Value, _ = verbatimJSON(answer.failure) // strings and booleans always encode
 	}
@@ -159,7 +160,7 @@ func (g *gateway) recordOutput(text []byte) (shown []byte, err error) {
 	if len(fresh) == 0 {
 		return nil, nil
 	}
-	return fresh, g.record(journal.Event{Kind: journal.Printed, Value: fresh})
+	return fresh, g.record(journal.Event{Kind: journal.Printed, Value: fresh, Labels: g.request.Marks.Shown()})
 }
 
 // finish gives the result its status, and records the end of the run.
@@ -171,6 +172,7 @@ func (g *gateway) finish(result *Result, err error) error {
 	if statusOf(err) == Waiting && ending.Message == "" {
 		result.Pending, ending.Message = g.waitingFor()
 	}
+	result.Labels = g.labelsShown(statusOf(err))
 	if failure := g.recordEnd(result, ending, err); failure != nil && !errors.Is(err, failure) {
 		err, result.Pending = unrecorded(failure), nil
 	}
@@ -185,7 +187,7 @@ func (g *gateway) recordEnd(result *Result, ending *Error, err error) error {
 		return nil
 	}
 	usage := result.Usage
-	end := journal.Event{Kind: journal.Ended, Detail: &journal.Detail{
+	end := journal.Event{Kind: journal.Ended, Labels: result.Labels, Detail: &journal.Detail{
 		Status: string(statusOf(err)), Spent: new(g.decider.Spent()),
 		Used: &effects.Budget{Fuel: usage.Fuel, Memory: usage.PeakMemory, Wall: usage.Wall, Calls: usage.Calls},
 	}}

@@ -179,6 +179,9 @@ func (g *gateway) print(text []byte) error {
 	if !g.program.prints {
 		return outsideManifest(effects.ConsoleWrite)
 	}
+	if err := g.checkShown("output"); err != nil {
+		return err
+	}
 	kept := text[:min(int64(len(text)), g.budget.Output-g.printed)]
 	shown, err := g.recordOutput(kept)
 	if err != nil {
@@ -245,6 +248,12 @@ func (g *gateway) conclude(end *wire.End) ([]byte, error) {
 		failure = internalf("%s", end.Message)
 	case wire.Threw:
 	}
+	if withheld := g.checkShown("error"); withheld != nil && end.Ending != wire.Exhausted {
+		failure.Message = withheld.Message
+	}
+	if len(g.request.Marks.Silenced()) > 0 {
+		return nil, failure
+	}
 	for _, place := range end.Trace {
 		failure.Trace = append(failure.Trace, Place(place))
 	}
@@ -259,6 +268,9 @@ func (g *gateway) checkResult(result []byte) ([]byte, error) {
 		return nil, exhausted(wire.BudgetMessage, g.budget)
 	case !utf8.Valid(result) || !json.Valid(result):
 		return nil, violationf("its result is not JSON")
+	}
+	if withheld := g.checkShown("result"); withheld != nil && result != nil {
+		return nil, withheld
 	}
 	if err := g.request.Policy.CheckResult(result); err != nil {
 		return nil, &Error{Status: Denied, Message: err.Error()}

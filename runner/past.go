@@ -46,7 +46,7 @@ func (p *Program) Resume(ctx context.Context, run *journal.Run, request Request)
 	if err != nil {
 		return nil, err
 	}
-	if err := g.restoreAccounts(ctx); err != nil {
+	if err := errors.Join(g.restoreMarks(), g.restoreAccounts(ctx)); err != nil {
 		return nil, err
 	}
 	g.evidence, err = request.Journal.Continue(ctx, run, g.session())
@@ -280,7 +280,7 @@ func (g *gateway) judgePast(result *Result, err error) error {
 
 // Recorded gives the end of a run as its journal has it, without the output. An unfinished run counts as cancelled.
 func Recorded(run *journal.Run) (*Result, error) {
-	result := &Result{RunID: run.ID, Status: Cancelled, Writes: run.Writes(), Pending: run.Pending()}
+	result := &Result{RunID: run.ID, Status: Cancelled, Writes: run.Writes(), Pending: run.Pending(), Labels: run.Labels()}
 	if run.End == nil {
 		return result, &Error{Status: Cancelled, Message: "the journal ends here: the run is in progress, or its host has died"}
 	}

@@ -30,6 +30,8 @@ type reply struct {
 	result  json.RawMessage
 	failure *journal.Failure
 	ending  *Error
+	// labels are those of the answer. Of them, found were left by other runs.
+	labels, found effects.Labels
 	// doubtful says that the script must not be told of the failure if the call is a write.
 	doubtful bool
 }
@@ -37,6 +39,9 @@ type reply struct {
 // perform starts no write whose intent is not safe in the journal.
 func (g *gateway) perform(ctx context.Context, c *call) (answer reply, _ error) {
 	if c.changesWorld {
+		if err := c.marks.Write(); err != nil {
+			return reply{}, internalf("%w", err)
+		}
 		if err := g.commit(journal.Event{Kind: journal.Intended, Call: c.id}, journal.Durable); err != nil {
 			return reply{}, err
 		}
@@ -52,6 +57,9 @@ func (g *gateway) perform(ctx context.Context, c *call) (answer reply, _ error) 
 	result, err := c.bound.handler.Handle(g.contextOf(ctx, c), c.bound.Name, c.canonical)
 	if err == nil {
 		return g.checkAnswer(c, result), nil
+	}
+	if errors.Is(err, effects.ErrInvalidAnswer) {
+		return g.invalidAnswer(err), nil
 	}
 	answer = g.failed(err)
 	if spent, ok := errors.AsType[*effects.Exhausted](err); ok {
@@ -85,9 +93,9 @@ func crashed(c *call) error {
 func (g *gateway) contextOf(ctx context.Context, c *call) context.Context {
 	effect, _ := effects.SplitName(c.Operation)
 	return effects.WithCall(ctx, effects.Call{
-		Key: journal.CallID(g.id, c.id), Scope: &g.scope, Tokens: tokenMeter{g.decider},
+		Key: journal.CallID(g.id, c.id), Scope: &g.scope, Tokens: tokenMeter{g.decider}, Marks: c.marks,
 		Recheck: func(operation string, args json.RawMessage) error {
-			return g.decider.Recheck(effects.Qualify(effect, operation), args)
+			return g.decider.Recheck(effects.Qualify(effect, operation), args, c.marks.Flow())
 		},
 	})
 }
@@ -104,10 +112,15 @@ func (g *gateway) checkAnswer(c *call, result json.RawMessage) reply {
 	if result = g.request.Policy.Secrets.JSON(result); int64(len(result)) > messageLimit(g.budget) {
 		return reply{outcome: journal.Completed, ending: exhausted(wire.BudgetMessage, g.budget).at(c)}
 	}
-	answer := reply{result: result}
 	if err := g.program.CheckAnswer(c.Operation, result); err != nil {
-		answer = g.failed(&effects.HostError{Code: codeInvalidAnswer, Message: err.Error()})
+		return g.invalidAnswer(err)
 	}
+	return reply{result: result, outcome: journal.Completed}
+}
+
+// invalidAnswer is the reply for a handler that did its work, and then gave what the script cannot take.
+func (g *gateway) invalidAnswer(err error) reply {
+	answer := g.failed(&effects.HostError{Code: codeInvalidAnswer, Message: err.Error()})
 	answer.outcome = journal.Completed
 	return answer
 }
@@ -143,6 +156,7 @@ func (g *gateway) answer(ctx context.Context, c *call, answer reply) error {
 	if answer.outcome == journal.Unknown && ctx.Err() != nil {
 		return errOver
 	}
+	answer = g.mark(c, answer)
 	// A guest that does not read its answers must not have the host hold more for it than it could hold itself.
 	size := int64(len(answer.result))
 	defer g.unsent.Add(-size)

@@ -104,6 +104,8 @@ type Request struct {
 	// Decider keeps the accounts of a child run, and Parent is the key of the call that started it.
 	Decider *effects.Decider
 	Parent  string
+	// Marks follows the run's labels. It must be set if the policy has any.
+	Marks *effects.Marks
 	// Output receives the script's output as it is written. If it is nil, Result.Output holds it all. No write to
 	// it or to Trace starts after Run returns, but one that blocks is left behind.
 	Output io.Writer
@@ -137,6 +139,9 @@ func (p *Program) Run(ctx context.Context, request Request) (*Result, error) {
 }
 
 func (p *Program) prepare(ctx context.Context, request Request, id string) (*gateway, error) {
+	if request.Marks == nil && request.Policy.HasLabels() {
+		return nil, &Error{Status: Unverified, Message: "the policy has labels, and the script has not been proved under them"}
+	}
 	g := newGateway(p, request, id)
 	var err error
 	if g.start, err = p.startOf(request, g.budget); err != nil {

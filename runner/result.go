@@ -42,6 +42,8 @@ type Result struct {
 	Usage  Usage
 	// Writes includes those made before the run was resumed.
 	Writes []Write
+	// Labels holds those of what the result, the output and the error may show.
+	Labels effects.Labels
 	// Pending holds the calls that a run with the status Waiting waits for.
 	Pending []journal.Pending
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/effc/effc/stdlib"
 	"github.com/effc/effc/typecheck/boundary"
 	"github.com/effc/effc/typecheck/ir"
+	"github.com/effc/effc/typecheck/labels"
 	"github.com/effc/effc/typecheck/rows"
 )
 
@@ -24,6 +25,8 @@ type Host struct {
 	Allowed []string
 	// AutoImport puts every effect with an allowed operation in scope.
 	AutoImport bool
+	// Flow holds the rules about labels that the script must keep. It is nil if there are none.
+	Flow *effects.FlowRules `json:",omitempty"`
 }
 
 // Result is a checked script.
@@ -31,6 +34,13 @@ type Result struct {
 	Program   *ir.Program
 	Manifest  *effects.Manifest
 	Functions []rows.Summary
+
+	sources []*diag.Source
+}
+
+// Prove shows that the script keeps some rules about labels. The proof is nil if it may not.
+func (r *Result) Prove(rules *effects.FlowRules) (*effects.FlowProof, diag.List) {
+	return labels.Check(r.Program, r.sources, rules)
 }
 
 // checker holds the state of one compilation.
@@ -97,6 +107,19 @@ func newChecker(host Host) *checker {
 
 // Check parses and checks a script. The result is nil if there are errors.
 func Check(sources []*diag.Source, host Host) (*Result, diag.List) {
+	result, diagnostics := checkTypesAndRows(sources, host)
+	if result == nil || host.Flow == nil {
+		return result, diagnostics
+	}
+	proof, flowErrors := result.Prove(host.Flow)
+	if diagnostics.Add(flowErrors...); proof == nil {
+		return nil, diagnostics
+	}
+	result.Manifest.Flow = proof
+	return result, diagnostics
+}
+
+func checkTypesAndRows(sources []*diag.Source, host Host) (*Result, diag.List) {
 	if narrow, narrowed := mentioned(sources, host); narrowed {
 		// Errors are reported against all that the host has, so that they can suggest what was meant.
 		if result, warnings := check(sources, narrow); result != nil {
@@ -112,7 +135,7 @@ func check(sources []*diag.Source, host Host) (*Result, diag.List) {
 	if c.errors.Add(rowErrors...); c.errors.HasErrors() {
 		return nil, c.errors
 	}
-	return &Result{Program: c.program, Manifest: inferred.Manifest, Functions: inferred.Functions}, c.errors
+	return &Result{Program: c.program, Manifest: inferred.Manifest, Functions: inferred.Functions, sources: sources}, c.errors
 }
 
 // Signatures reads effect declarations, and the data types that they mention, as a host's signatures.

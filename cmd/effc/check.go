@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -74,11 +75,40 @@ func (f *checkFlags) printReport(report *effc.Report) error {
 			fmt.Fprintf(&text, "         %s %s\n", name, strings.Join(lines, "\n           and "))
 		}
 	}
+	for i, flow := range report.Flows {
+		heading := "reaches:"
+		if i > 0 {
+			heading = ""
+		}
+		fmt.Fprintf(&text, "%-8s %s, line %d: %s\n", heading, flow.Operation, flow.Line, flowText(flow))
+	}
 	fmt.Fprintf(&text, "may not: %s\n", mayNot)
 	if f.contract != nil || report.Budget != effects.DefaultBudget() {
 		fmt.Fprintf(&text, "within:  %s\n", budgetText(report.Budget))
 	}
 	return printText(printable(text.String()))
+}
+
+// flowText says which labelled data a call may depend on, and where that comes from.
+func flowText(flow effc.CallFlow) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(flow.From)) {
+		var labels []string
+		for _, label := range flow.From[name] {
+			labels = append(labels, fmt.Sprintf("%s (%s)", label, flow.Sources[label]))
+		}
+		if name == effects.WholeCall {
+			name = "whether it is called"
+		}
+		parts = append(parts, name+" ← "+strings.Join(labels, ", "))
+	}
+	if len(parts) == 0 {
+		parts = []string{"no labelled data"}
+	}
+	if after := flow.After.Without(flow.From.All()); len(after) > 0 {
+		parts = append(parts, "after "+after.String())
+	}
+	return strings.Join(parts, "; ")
 }
 
 // budgetText leaves out the limits that few scripts meet, unless the contract has changed them.

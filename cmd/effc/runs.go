@@ -175,7 +175,7 @@ func replayCommand() *cobra.Command {
 
 func exportRunsCommand() *cobra.Command {
 	var filter journal.Filter
-	var asSpans, factsOnly bool
+	var asSpans, factsOnly, labelled bool
 	command := &cobra.Command{
 		Use:   "export [ID...]",
 		Short: "Print the events of runs as JSON Lines (default: all, oldest first)",
@@ -187,6 +187,9 @@ func exportRunsCommand() *cobra.Command {
 			out := bufio.NewWriter(os.Stdout)
 			for _, id := range ids {
 				run, err := j.Read(ctx, id)
+				if err == nil && !labelled {
+					run = run.WithoutLabelled()
+				}
 				if err == nil && asSpans {
 					err = spans.WriteOTLP(ctx, out, j, run)
 				} else if err == nil {
@@ -201,6 +204,7 @@ func exportRunsCommand() *cobra.Command {
 	}
 	addFilter(command, &filter)
 	command.Flags().BoolVar(&asSpans, "otlp", false, "print OpenTelemetry spans instead, as one line of OTLP JSON for each run")
+	command.Flags().BoolVar(&labelled, "labelled", false, "include values that have labels")
 	command.Flags().BoolVar(&factsOnly, "no-values", false, "leave out the input, arguments, answers, output and result")
 	return command
 }

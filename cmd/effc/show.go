@@ -19,7 +19,7 @@ import (
 // shownValue is how much of a value is shown without --full.
 const shownValue = 200
 
-type showFlags struct{ json, full, factsOnly bool }
+type showFlags struct{ json, full, factsOnly, labelled bool }
 
 func showRunCommand() *cobra.Command {
 	var flags showFlags
@@ -32,6 +32,7 @@ func showRunCommand() *cobra.Command {
 	command.Flags().BoolVar(&flags.json, "json", false, "print one JSON object")
 	command.Flags().BoolVar(&flags.full, "full", false, "do not shorten long values")
 	command.Flags().BoolVar(&flags.factsOnly, "no-values", false, "leave out the values of events")
+	command.Flags().BoolVar(&flags.labelled, "labelled", false, "show values that have labels too")
 	return command
 }
 
@@ -39,6 +40,9 @@ func (f *showFlags) show(ctx context.Context, j *journal.Journal, ids []string) 
 	run, err := j.Read(ctx, ids[0])
 	if err != nil {
 		return err
+	}
+	if !f.labelled {
+		run = run.WithoutLabelled()
 	}
 	if f.json {
 		return printJSON(struct {
@@ -96,6 +100,8 @@ func labelled[T comparable](label string, value T) string {
 func (f *showFlags) value(event *journal.Event) string {
 	text := string(event.Shown())
 	switch {
+	case len(event.Labels) > 0 && !f.labelled && event.Size > 0:
+		return fmt.Sprintf("(%s: %d bytes hidden)", event.Labels, event.Size)
 	case f.factsOnly || text == "" || text == "{}" && event.Kind == journal.Ended:
 		return ""
 	case event.Kind == journal.Printed:

@@ -21,10 +21,9 @@ const (
 	formatVersion = 1
 )
 
-// Keys and values are blobs, so that they compare by byte and may hold NUL. Labels is a JSON array, and is empty in
-// this format: an entry that has some is not given out.
+// Keys and values are blobs, so that they compare by byte and may hold NUL.
 const schema = `
-CREATE TABLE entries (key BLOB PRIMARY KEY, value BLOB NOT NULL, labels TEXT NOT NULL DEFAULT '[]');
+CREATE TABLE entries (key BLOB PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE usage (bytes INTEGER NOT NULL);
 INSERT INTO usage VALUES (0);
 CREATE TRIGGER added AFTER INSERT ON entries BEGIN UPDATE usage SET bytes = bytes + length(new.key) + length(new.value); END;
@@ -144,12 +143,10 @@ type querier interface {
 }
 
 func lookUp(ctx context.Context, from querier, key string) (*string, error) {
-	var value, labels string
-	switch err := from.QueryRowContext(ctx, `SELECT value, labels FROM entries WHERE key = ?`, []byte(key)).Scan(&value, &labels); {
+	var value string
+	switch err := from.QueryRowContext(ctx, `SELECT value FROM entries WHERE key = ?`, []byte(key)).Scan(&value); {
 	case errors.Is(err, sql.ErrNoRows):
 		return nil, nil
-	case err == nil && labels != "[]":
-		return nil, unusable("the entry has labels, which this effc cannot enforce")
 	default:
 		return &value, err
 	}
@@ -176,7 +173,7 @@ func page(ctx context.Context, db *sql.DB, prefix, after string) (keys []string,
 // store returns the bytes in use before and after.
 func store(ctx context.Context, tx *sql.Tx, key, value string) (before, after int64, err error) {
 	const used = `SELECT bytes FROM usage`
-	const upsert = `INSERT INTO entries (key, value) VALUES (?, CAST(? AS BLOB)) ON CONFLICT DO UPDATE SET value = excluded.value, labels = excluded.labels`
+	const upsert = `INSERT INTO entries (key, value) VALUES (?, CAST(? AS BLOB)) ON CONFLICT DO UPDATE SET value = excluded.value`
 	if err := tx.QueryRowContext(ctx, used).Scan(&before); err != nil {
 		return 0, 0, err
 	}

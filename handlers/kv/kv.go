@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -149,4 +150,24 @@ func (h *Handler) set(ctx context.Context, tx *sql.Tx, args putArgs) error {
 		return &effects.HostError{Code: "quota", Message: fmt.Sprintf("the store would hold more than %d bytes (quota)", h.config.Quota)}
 	}
 	return err
+}
+
+// Places names the entry of a call, or the whole store for a listing, so that entries keep their labels.
+func (h *Handler) Places(operation string, args json.RawMessage) []effects.Place {
+	file := h.config.Path
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(file)); err == nil {
+		file = filepath.Join(dir, filepath.Base(file))
+	}
+	if resolved, err := filepath.EvalSymlinks(file); err == nil {
+		file = resolved
+	}
+	var named keyArgs
+	_ = json.Unmarshal(args, &named) // a key that is missing names nothing
+	switch {
+	case operation == "keys":
+		return []effects.Place{{Steps: []string{"kv " + file}}}
+	case named.Key == "":
+		return nil
+	}
+	return []effects.Place{{Steps: []string{"kv " + file, named.Key}}}
 }

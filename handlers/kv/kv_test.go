@@ -91,7 +91,7 @@ func TestNoIncrementIsLost(t *testing.T) {
 }
 
 func TestWhatItCannotReadIsLeftAlone(t *testing.T) {
-	for _, change := range []string{"PRAGMA user_version = 2", "PRAGMA application_id = 0", `UPDATE entries SET labels = '["private"]'`, ""} {
+	for _, change := range []string{"PRAGMA user_version = 2", "PRAGMA application_id = 0", ""} {
 		config := Config{Path: filepath.Join(t.TempDir(), "a.db")}
 		h := newStore(t, config)
 		outcome(t, h, "put", `{"key":"a","value":"1"}`)
