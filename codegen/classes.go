@@ -17,6 +17,8 @@ type classTable struct {
 	layoutByGo map[string]*layout
 	// members holds the classes whose instances can be found behind a reference of unknown class.
 	members []*ir.Class
+	// remembered counts the types of all layouts.
+	remembered int
 }
 
 func newClassTable(program *ir.Program) classTable {
@@ -48,6 +50,9 @@ type layout struct {
 	fields map[*ir.Field]string
 	// An instance needs describing to the runtime only if one is both made and put behind a reference of unknown class.
 	made, boxed bool
+	// types holds the exact types of the instances, if they remember theirs. The field typeNumber says which.
+	types []*ir.Type
+	keys  []string
 }
 
 func (g *generator) layoutOf(class *ir.Class) *layout {
@@ -156,12 +161,28 @@ func (b *builder) construct(constructor *ir.Func, t *ir.Type, args []argument, i
 	app := &application{fn: constructor, typeArgs: t.Args, args: append(given(null(l.rep)), args...), direct: true, span: at}
 	b.fillDefaults(app)
 	instance := b.allocate(l)
+	b.rememberType(l, instance, t, at)
 	if into != nil {
 		b.setGlobal(into, instance)
 	}
 	app.args[0].value = instance
 	b.applyFunc(app)
 	return instance
+}
+
+func (b *builder) rememberType(l *layout, instance low.Expr, t *ir.Type, at diag.Span) {
+	if !b.remembersTypes(l.class) {
+		return
+	}
+	if len(l.types) == 0 {
+		l.Fields = append(l.Fields, low.Field{Name: "typeNumber", Go: "int64"})
+	}
+	key := b.typeKey(t, at)
+	if !slices.Contains(l.keys, key) {
+		l.types, l.keys = append(l.types, t), append(l.keys, key)
+		b.remembered++
+	}
+	b.do("$.typeNumber = $", instance, integer(slices.Index(l.keys, key)))
 }
 
 // fieldOf gives a pointer to a struct that has the field, and the template that selects it.

@@ -179,6 +179,12 @@ func (f *facts) needsExactTypes(fn *ir.Func) bool {
 				return isGeneric(e.Effect)
 			case *ir.Call:
 				types = &ir.Type{Args: e.TypeArgs}
+			case *ir.New:
+				if isGeneric(types) {
+					for _, method := range dispatchedMethods(types.Class) {
+						follow(method)
+					}
+				}
 			}
 			if called := callee(e); called != nil && isGeneric(types) {
 				for _, method := range f.withOverriders(called) {
@@ -190,6 +196,29 @@ func (f *facts) needsExactTypes(fn *ir.Func) bool {
 		f.exactness[fn] = exact
 	}
 	return exact
+}
+
+// dispatchedMethods returns the methods of a script's class that may be called without knowing the class.
+func dispatchedMethods(class *ir.Class) (methods []*ir.Func) {
+	if class.Library {
+		return nil
+	}
+	for _, method := range class.Methods {
+		if method.Body != nil && (method.Virtual || len(method.Overrides) > 0) {
+			methods = append(methods, method)
+		}
+	}
+	for _, super := range class.Supers {
+		methods = append(methods, dispatchedMethods(super.Class)...)
+	}
+	return methods
+}
+
+// remembersTypes reports whether the instances of a class must know their type arguments.
+func (f *facts) remembersTypes(class *ir.Class) bool {
+	return slices.ContainsFunc(dispatchedMethods(class), func(method *ir.Func) bool {
+		return len(method.Owner.TypeParams) > 0 && f.needsExactTypes(method)
+	})
 }
 
 func (f *facts) withOverriders(fn *ir.Func) []*ir.Func {

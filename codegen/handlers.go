@@ -259,6 +259,7 @@ func (b *builder) keepResumes(fn *ir.Func, s *scope) {
 
 func (b *builder) abandon(e *ir.Abandon) low.Expr {
 	values := b.operands(e.Resume, e.Exception)
+	b.keepsHistory = b.keepsHistory || e.Exception == nil
 	b.escapeStaticHandlers(nil)
 	site, k := b.site(e.Span), values[0]
 	if k.Rep().Go != continuationRep.Go {
@@ -276,7 +277,7 @@ func (g *generator) finishHandlers() {
 	for _, h := range g.handlers {
 		var flags []string
 		for name, set := range map[string]bool{
-			"Shallow": h.source.Shallow, "Cleans": g.anyFinally, "ResumesLast": h.resumesLast, "Traced": h.traced,
+			"Shallow": h.source.Shallow, "Cleans": g.keepsHistory, "ResumesLast": h.resumesLast, "Traced": h.traced,
 			"Returns": h.source.Return != nil, "Task": h.source.Effect.Class == g.suspension,
 		} {
 			if set {

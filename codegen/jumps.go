@@ -104,7 +104,7 @@ func (b *builder) try(e *ir.Try) low.Expr {
 	if e.Finally == nil {
 		return b.tryCatch(e, rep)
 	}
-	b.anyFinally = true
+	b.keepsHistory = true
 	outcomeRep := low.PlumbingRep("*guest.Outcome")
 	result := b.declare("", rep, false)
 	pending := b.declare("pending", outcomeRep, false)

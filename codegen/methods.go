@@ -81,7 +81,7 @@ func (b *builder) resolveMethod(app *application) bool {
 			}
 		}
 	}
-	if class == nil {
+	if class == nil || b.remembersTypes(class) {
 		return false
 	}
 	found := implementation(class, app.fn)
@@ -114,7 +114,7 @@ func (g *generator) methodDispatcher(app *application) *low.Func {
 		for i, param := range method.TypeParams {
 			typeArgs[i] = types.Apply(&ir.Type{Param: param})
 		}
-		return &openSet{fn: fn, size: func() int { return len(g.membersOf(method.Owner)) }, build: func(b *builder) low.Expr {
+		return &openSet{fn: fn, size: func() int { return len(g.membersOf(method.Owner)) + g.remembered }, build: func(b *builder) low.Expr {
 			b.cold = true
 			for _, member := range g.membersOf(method.Owner) {
 				if found := implementation(member, method); found != nil {
@@ -122,13 +122,26 @@ func (g *generator) methodDispatcher(app *application) *low.Func {
 					instance, ok := b.asExactly(fn.Params[0], member)
 					args[0].value = instance
 					b.when(ok, func() {
-						b.leave(b.applyFunc(&application{fn: found, typeArgs: overrideTypeArgs(found, method, typeArgs), args: args, direct: true, span: span}))
+						b.callOverride(member, application{fn: found, typeArgs: overrideTypeArgs(found, method, typeArgs), args: args, direct: true, span: span})
 					})
 				}
 			}
 			return b.raise(0, "guest.Raise(guest.UnsupportedFault, $)", goText(method.Name+" is not supported by this value"))
 		}}
 	})
+}
+
+// callOverride ends a dispatcher with a call on an instance of a known class, at the type arguments that it remembers.
+func (b *builder) callOverride(class *ir.Class, app application) {
+	if !b.remembersTypes(class) {
+		b.leave(b.applyFunc(&app))
+		return
+	}
+	for i, t := range b.layoutOf(class).types {
+		exact := app
+		exact.typeArgs = slices.Concat(t.As(app.fn.Owner).Args, app.typeArgs[len(app.fn.Owner.TypeParams):])
+		b.when(b.compute(low.BoolRep, "$.typeNumber == $", app.args[0].value, integer(i)), func() { b.leave(b.applyFunc(&exact)) })
+	}
 }
 
 // runtimeMethod is a method that the runtime calls if a class overrides it.

@@ -15,8 +15,8 @@ type effectTable struct {
 	effects map[string]*effect
 	// handlers holds every handle expression that is installed at run time.
 	handlers []*handler
-	// anyFinally is set once a finally block has been lowered.
-	anyFinally bool
+	// keepsHistory is set once a finally block or a discard has been lowered.
+	keepsHistory bool
 }
 
 func newEffectTable() effectTable { return effectTable{effects: map[string]*effect{}} }

@@ -1,6 +1,10 @@
 package codegen
 
-import "github.com/effc/effc/typecheck/ir"
+import (
+	"slices"
+
+	"github.com/effc/effc/typecheck/ir"
+)
 
 // tailFacts says which calls are the last thing that a function does.
 type tailFacts struct {
@@ -11,6 +15,8 @@ type tailFacts struct {
 	calls     map[ir.Expr]bool
 	// loops is set if some of them call the function itself, with its own type arguments.
 	loops bool
+	// resume is set while a clause is visited.
+	resume *ir.Var
 }
 
 func (g *generator) tailsOf(fn *ir.Func) *tailFacts {
@@ -52,15 +58,35 @@ func (t *tailFacts) visit(e ir.Expr, tail bool) {
 	case *ir.Break:
 		t.visit(e.Value, t.labels[e.Label])
 		return
-	case *ir.Try, *ir.Lambda, *ir.LocalFunc, *ir.Handle, *ir.Mask:
+	case *ir.Handle:
+		t.clauses(e, tail)
+		return
+	case *ir.Try, *ir.Lambda, *ir.LocalFunc, *ir.Mask:
 		return
 	case *ir.Call:
-		t.calls[e] = tail && t.isSelfCall(e)
+		t.calls[e] = tail && t.isSelfCall(e) && (t.resume == nil || slices.ContainsFunc(e.Args, t.storesResume))
 		t.loops = t.loops || t.calls[e]
 	case *ir.Invoke:
-		t.calls[e] = tail
+		t.calls[e] = tail && t.resume == nil
 	}
 	ir.Children(e, func(child *ir.Expr) { t.visit(*child, false) })
+}
+
+// clauses finds the calls by which a shallow handler hands the rest of its body to a new one. Nothing installs the old
+// one again, so its clause is the end of the function; and resume has been stored, so there is nothing to clean up.
+func (t *tailFacts) clauses(e *ir.Handle, tail bool) {
+	if tail && e.Shallow && t.resume == nil {
+		for _, clause := range e.Clauses {
+			t.resume = clause.Resume
+			t.visit(clause.Func.Body, true)
+		}
+		t.resume = nil
+	}
+}
+
+func (t *tailFacts) storesResume(arg ir.Expr) bool {
+	_, isLambda := arg.(*ir.Lambda)
+	return varOf(arg) == t.resume || isLambda && contains(arg, reads(t.resume))
 }
 
 func (t *tailFacts) block(e *ir.Block, tail bool) {

@@ -180,7 +180,7 @@ func (f *filter) name(it *item) {
 	case f.namesArgument(it):
 		kind = tArgumentName
 	default:
-		kind = f.prefixKeyword()
+		kind = f.prefixKeyword(it)
 	}
 	f.copyAs(kind)
 	if kind == tName {
@@ -224,7 +224,7 @@ func (f *filter) infixKeyword(it *item) int {
 }
 
 // prefixKeyword returns the kind of the next name, which stands where an operand or a type may start.
-func (f *filter) prefixKeyword() int {
+func (f *filter) prefixKeyword(it *item) int {
 	next, beyond := f.peek(1), f.at(f.after(f.next+1))
 	kind, applies := tName, false
 	switch string(f.bytes(f.peek(0))) {
@@ -237,7 +237,8 @@ func (f *filter) prefixKeyword() int {
 	case "shallow":
 		kind, applies = tShallow, f.last().kind == tWith && next.kind == tName
 	case "suspend":
-		kind, applies = tSuspend, !next.firstWord && (f.opensFunctionType(f.next+1) || next.kind == tName && beyond.is(tDot, tLangle))
+		namesClause := it.place == inHandler && it.pattern
+		kind, applies = tSuspend, !namesClause && !next.firstWord && (f.opensFunctionType(f.next+1) || next.kind == tName && beyond.is(tDot, tLangle))
 	}
 	if applies {
 		return kind

@@ -1,8 +1,11 @@
 package guest
 
-// Discard abandons a continuation that has not been resumed: its pending finally blocks run.
+// Discard abandons a continuation for good. If it has not been resumed, its pending finally blocks run.
 func (k *Continuation) Discard() {
-	if k.history != nil && !k.history.resumed {
+	if k.history == nil {
+		return
+	}
+	if k.history.discarded = true; !k.history.resumed {
 		k.history.stopUnwinding(k.unwind(k.history, Value{}))
 	}
 }

@@ -10,9 +10,9 @@ type Continuation struct {
 
 // history is what has become of a continuation. Its address is the prompt at which discarding it stops.
 type history struct {
-	cells   *ownedCell
-	saved   *savedCell
-	resumed bool
+	cells              *ownedCell
+	saved              *savedCell
+	resumed, discarded bool
 	// taken is set once the clause has called or stored resume, and so need not clean up. It is like a var of the
 	// clause, which may itself be resumed twice.
 	taken Cell
@@ -56,6 +56,11 @@ func (k *Continuation) enter() segment {
 }
 
 func (k *Continuation) enterAgain() segment {
+	if k.history.discarded && signal != aborting {
+		k.Keep()
+		Raise(IllegalStateFault, "resume was called after discard")
+		return segment{}
+	}
 	k.history.restore()
 	k.history.resumed = true
 	k.Keep()

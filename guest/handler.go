@@ -7,7 +7,7 @@ type Flags uint8
 const (
 	// Shallow handlers are not reinstalled by resume.
 	Shallow Flags = 1 << iota
-	// Cleans is set if the body may have finally blocks pending when a clause drops its continuation.
+	// Cleans is set if a continuation may be discarded, or have finally blocks pending when a clause drops it.
 	Cleans
 	// ResumesLast is set if a clause may end in ResumeLast.
 	ResumesLast

@@ -168,7 +168,7 @@ func (c *checker) passArguments(cand *candidate, s *site) []ir.Expr {
 	for i, arg := range s.args {
 		want := cand.typeOfArgument(i, arg)
 		if arg.lambda != nil {
-			conversions[i] = func() ir.Expr { return c.postpone(arg.lambda, want, cand.fn, cand.fn.params[cand.params[i]]) }
+			conversions[i] = func() ir.Expr { return c.postponeArgument(arg, want, cand, cand.fn.params[cand.params[i]]) }
 			c.acceptsLiteral(arg.lambda, want)
 		} else if conversions[i] = c.conversion(arg.value, want, cand.fn); conversions[i] == nil {
 			conversions[i] = func() ir.Expr { return c.coerce(arg.value, want) }

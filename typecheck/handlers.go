@@ -151,7 +151,15 @@ func (c *checker) clause(node *ir.Handle, operation *function, written *syntax.C
 		resumed = inner
 	}
 	resume := &ir.Var{Name: "resume", Span: written.Name.Span(), Type: c.functionType([]*ir.Type{types.Apply(operation.ir.Result)}, resumed)}
+	outer := c.scope
+	c.scope = outer.child()
+	for _, param := range own {
+		if c.lookupType(param.Name, outer) == nil {
+			c.scope.add(param.Name, &parameter{declaration: declaration{name: param.Name, span: operation.span, header: noHeader, home: c.scope}, typ: param})
+		}
+	}
 	fn := c.clauseFunc(written, params, node.Type, resume)
+	c.scope = outer
 	fn.TypeParams = own
 	return &ir.Clause{Op: operation.ir, Func: fn, Resume: resume}
 }

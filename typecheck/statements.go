@@ -91,6 +91,10 @@ func (c *checker) blockValue(b *syntax.Block, want *ir.Type) ir.Expr {
 	if c.flow.dead && is(typeOf(*last), c.unit) {
 		return c.sequence(exprs, c.nothing)
 	}
+	if is(want, c.unit) {
+		// That may have turned out only while the block was being checked.
+		return c.sequence(exprs, c.unit)
+	}
 	*last = c.coerce(*last, want)
 	return c.sequence(exprs, typeOf(*last))
 }

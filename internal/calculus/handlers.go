@@ -14,8 +14,8 @@ type continuation struct {
 	frames  []frame
 	handler *installed
 	// saved holds the vars that the frames own, as they were at the operation.
-	saved   map[*location]location
-	resumed bool
+	saved              map[*location]location
+	resumed, discarded bool
 	// taken is a var of the clause, set once the clause has called or stored resume.
 	taken *location
 }
@@ -44,7 +44,8 @@ func (m *machine) reduceEffect(t *Term, env *environment) {
 	case Discard:
 		m.push(frame{next: func(int) { m.evaluate(t.Parts[0], env, nil) }})
 		k := resume()
-		if k.take(); k.resumed {
+		k.take()
+		if k.discarded = true; k.resumed {
 			m.give(0)
 		} else {
 			m.unwind(k, m.delimit(), ending{})
@@ -126,6 +127,10 @@ func (m *machine) unwind(k *continuation, to *prompt, e ending) {
 }
 
 func (m *machine) resume(k *continuation, e ending) {
+	if k.discarded {
+		m.stuck = true
+		return
+	}
 	if !k.handler.term.Handler.Shallow {
 		m.install(k.handler)
 	}

@@ -31,7 +31,11 @@ func Op[A, R any](name, doc string, perform func(context.Context, A) (R, error))
 		if err != nil {
 			return nil, err
 		}
-		return Encode(result)
+		answer, err := Encode(result)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %s gave a number that is not finite, or a value that is not data", effects.ErrInvalidAnswer, name)
+		}
+		return answer, nil
 	}
 	return op
 }

@@ -49,19 +49,21 @@ func (c *converter) entry(entry *ir.Entry) effects.Entry {
 	if fn := entry.Func; fn != nil {
 		described.Params = c.params(fn.Params, fn.Span)
 		if code := codeIn(fn.Result, map[*ir.Class]bool{}); code != nil {
-			c.errors.Errorf(fn.Span, "the result of `%s` cannot go to the host: `%s` is not data", fn.Name, code).WithHint(dataHint)
+			c.errors.Errorf(fn.Span, "the result of `%s` cannot go to the host: `%s` is not data", fn.Name, code).
+				WithHint("%s; a sequence needs `.toList()`", dataHint)
 		}
 	}
 	return described
 }
 
-// codeIn returns a function or handler type that a value of type t may hold, or nil. A result is written by what it
+// codeIn returns a function, handler or sequence type that a value of type t may hold, or nil. A result is written by what it
 // is at run time and not by its declared type, so Any and interfaces may well be data.
 func codeIn(t *ir.Type, seen map[*ir.Class]bool) *ir.Type {
 	if t == nil || t.Class == nil {
 		return nil
 	}
-	if t.IsFunction() || t.Class.Kind == ir.EffectClass {
+	computed := t.Class.Library && slices.Contains([]string{"Sequence", "Iterator", "Lazy", "Deferred"}, t.Class.Name)
+	if computed || t.IsFunction() || t.Class.Kind == ir.EffectClass {
 		return t
 	}
 	parts := slices.Clone(t.Args)

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -195,7 +196,7 @@ func (t *Type) String() string {
 		if t.Receiver {
 			text, params = params[0].String()+".", params[1:]
 		}
-		text += "(" + join(params) + ") -> " + t.Result().String()
+		text += "(" + join(params) + ") -> " + t.Result().String() + t.Uses.suffix()
 		if t.Nullable {
 			text = "(" + text + ")"
 		}
@@ -208,6 +209,25 @@ func (t *Type) String() string {
 		text += "?"
 	}
 	return text
+}
+
+// suffix writes a row that may be nil as it follows a function type.
+func (r *Row) suffix() string {
+	if r == nil {
+		return ""
+	}
+	var items []string
+	for _, item := range r.Items {
+		switch {
+		case item.Param != nil:
+			items = append(items, item.Param.Name)
+		case item.Op != nil:
+			items = append(items, item.Effect.String()+"."+item.Op.Name)
+		default:
+			items = append(items, item.Effect.String())
+		}
+	}
+	return " uses " + cmp.Or(strings.Join(items, ", "), "none")
 }
 
 func (t *Type) arguments() string {

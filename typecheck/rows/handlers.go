@@ -42,7 +42,7 @@ func (s *scope) effectOf(written *ir.Type, at diag.Span) *typ {
 	effect := s.typeOf(written).bare
 	if effect.unknown {
 		s.errors.Errorf(at, "the type arguments of `%s` are not known here", written).
-			WithNote("they are erased in an overriding method, in a clause, and when they are nested more than %d deep", maxTypeDepth).
+			WithNote("they are erased in a clause, and when they are nested more than %d deep", maxTypeDepth).
 			WithHint("name the types, or move this code to an extension function")
 	}
 	return effect

@@ -41,8 +41,8 @@ func (s *scope) dispatch(c callSite, types ir.Substitution) *routine {
 func (s *scope) callMethod(receiver *value, method *ir.Func, c callSite) *cell {
 	var types []*typ
 	if super := receiver.typ.As(method.Owner); super != nil {
-		// Generated code does not know these type arguments, so no effect instance may rest on them.
-		types = s.erase(s.intern(super).args, func(t *typ) bool { return t.carries })
+		// An instance of the library's classes does not know its type arguments, so no effect instance may rest on them.
+		types = s.erase(s.intern(super).args, func(t *typ) bool { return t.carries || !receiver.typ.Class.Library })
 	}
 	types = append(types, ownTypeArgs(c)...)
 	args := append([]*cell{receiver.self}, c.args[1:]...)

@@ -141,10 +141,10 @@ func (a *analysis) checkPinned(h *handler) {
 		if !f.pinned || f.effect != h.effect {
 			continue
 		}
-		if clause := h.clauseFor(f.op); clause != nil && a.resumeUseOf(clause).suspends {
+		if clause := h.clauseFor(f.op); clause != nil && (h.Shallow || a.resumeUseOf(clause).suspends) {
 			a.report(f, f.chain.last(h.Span), "%s cannot be suspended here, and the clause on line %d would suspend it", f.label, clause.Func.Span.Line()).
 				WithNote("equals, hashCode, toString, compareTo and the initialisers of objects must run to their end").
-				WithHint("make `resume()` the last thing that the clause does, or print somewhere else")
+				WithHint("make `resume()` the last thing that the clause of a deep handler does, or print somewhere else")
 		}
 	}
 }

@@ -56,6 +56,8 @@ type typeTable struct {
 	classes   map[*ir.Class]*classInfo
 	rigid     map[*ir.TypeParam]bool
 	erased    *ir.Type
+	// parameterised is set if some effect has type parameters.
+	parameterised bool
 }
 
 func newTypeTable(program *ir.Program) typeTable {
@@ -63,6 +65,9 @@ func newTypeTable(program *ir.Program) typeTable {
 		builtins: program.Builtins, types: map[typeKey]*typ{}, byPointer: map[*ir.Type]*typ{},
 		classes: map[*ir.Class]*classInfo{}, rigid: map[*ir.TypeParam]bool{},
 		erased: &ir.Type{Param: &ir.TypeParam{Name: "*"}},
+		parameterised: slices.ContainsFunc(program.Classes, func(class *ir.Class) bool {
+			return class.Kind == ir.EffectClass && len(class.TypeParams) > 0
+		}),
 	}
 }
 
@@ -139,7 +144,7 @@ func (tt *typeTable) classOf(class *ir.Class) *classInfo {
 	for _, super := range class.Supers {
 		c.inherit(tt.classOf(super.Class))
 	}
-	c.carries = !c.native && (c.carries || hasOwnRow(class))
+	c.carries = !c.native && (c.carries || hasOwnRow(class) || tt.parameterised && hasGenericOverride(class))
 	return c
 }
 
@@ -164,6 +169,12 @@ func hasOwnRow(class *ir.Class) bool {
 		}
 		return f.Type.Class.Kind == ir.EffectClass || class.Library && (f.Type.IsFunction() || hasHiddenRow(f.Type.Class))
 	})
+}
+
+// hasGenericOverride reports whether a script's class has a method whose effects may depend on the instance's type.
+func hasGenericOverride(class *ir.Class) bool {
+	return !class.Library && len(class.TypeParams) > 0 &&
+		slices.ContainsFunc(class.Methods, func(m *ir.Func) bool { return m.Body != nil && (m.Virtual || len(m.Overrides) > 0) })
 }
 
 // hasHiddenRow reports whether the library gives each instance of a class, and of its subclasses, a row of its own.
