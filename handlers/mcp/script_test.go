@@ -46,7 +46,7 @@ func TestScript(t *testing.T) {
 	must(t, err)
 	expect(t, output, "[list-events, list_events, a.b, 2fa, when]\n9007199254740993\n5242880\ntool_error\uFFFD\nfalse\n")
 
-	_, err = run(t, host, "s.hang()", effc.WithBudget(func(b *effc.Budget) { b.Wall = b.Wall / 100 }))
+	_, err = run(t, host, "s.hang()", effc.WithBudget(func(b *effc.Budget) { b.Wall /= 100 }))
 	expect(t, string(effc.StatusOf(err)), "exhausted")
 }
 

@@ -200,8 +200,8 @@ func (d *document) field(p property, required bool, owner string, depth int) eff
 	}
 	field := effects.Field{Name: p.name, Type: d.typeOf(s, owner, depth), Optional: !required || s.readOnly || s.writeOnly}
 	field.Doc = d.explain(s, field)
-	if d.arguments && field.Optional && field.Type.Nullable {
-		// It has three states, and only Json can tell null from Json.Null.
+	if d.arguments && field.Type.Nullable {
+		// Only Json can hold Json.Null, and tell it from the null that leaves a field out.
 		field.Type = effects.Type{Kind: effects.JSON, Elem: new(field.Type)}
 	}
 	return field
@@ -212,7 +212,7 @@ func (d *document) explain(s shape, field effects.Field) string {
 	const longestDefault = 100
 	notes := []string{strings.TrimSpace(s.doc)}
 	t := field.Type
-	if d.arguments && field.Optional && t.Nullable {
+	if d.arguments && t.Nullable {
 		t.Nullable = false
 		notes = append(notes, "Takes "+t.String()+", or Json.Null to send null.")
 	}
