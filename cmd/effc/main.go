@@ -38,7 +38,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(checkCommand(), buildCommand(), verifyCommand(), runCommand(), describeCommand())
 	root.AddCommand(runsCommand(), approveCommand(), denyCommand(), settleCommand(), resumeCommand())
-	root.AddCommand(initCommand(), lockCommand())
+	root.AddCommand(initCommand(), lockCommand(), mcpCommand())
 	root.AddCommand(leaseCommand(), schemaCommand(), formatCommand(), bindgenCommand(), doctorCommand())
 	return root
 }
