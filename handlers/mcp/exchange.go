@@ -15,7 +15,9 @@ import (
 type exchange struct {
 	// delivered is set while the server may have acted on the request.
 	delivered atomic.Bool
-	response  atomic.Pointer[jsonrpc.Response]
+	// busy is set if the server turned this one request away, which says nothing against the connection.
+	busy     atomic.Bool
+	response atomic.Pointer[jsonrpc.Response]
 }
 
 type exchangeKey struct{}

@@ -73,6 +73,7 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	if body.exchange != nil && posts && response.StatusCode/100 != 2 && response.StatusCode/100 != 5 {
 		body.exchange.delivered.Store(false)
+		body.exchange.busy.Store(response.StatusCode == http.StatusTooManyRequests)
 	}
 	body.events = strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/event-stream")
 	body.ReadCloser, response.Body = response.Body, body

@@ -1,9 +1,11 @@
 package mcp_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -34,6 +36,11 @@ func listen(t *testing.T, options sdk.StreamableHTTPOptions) (server *sdk.Server
 	web = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer opensesame" {
 			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		body, _ := io.ReadAll(r.Body)
+		if r.Body = io.NopCloser(bytes.NewReader(body)); bytes.Contains(body, []byte("too fast")) {
+			w.WriteHeader(http.StatusTooManyRequests)
 			return
 		}
 		streamable.ServeHTTP(w, r)
@@ -89,6 +96,7 @@ func TestRemoteFailures(t *testing.T) {
 		return nil
 	})
 	handler := started(t, "", config)
+	expect(t, call(t, handler, "echo", `{"text":"too fast"}`), "unavailable: the server answered 429")
 	expect(t, call(t, handler, "drop", "{}"), "unknown unavailable: ")
 	expect(t, call(t, handler, "echo", "{}"), "{}")
 }

@@ -193,7 +193,7 @@ func (s *session) callFailure(ctx context.Context, err error, sent *exchange) er
 	}
 	failure := effects.HostError{Code: "timeout", Message: fmt.Sprintf("the server was silent for %v (timeout)", s.timeout), Retryable: true}
 	if ctx.Err() == nil {
-		s.lost.Store(true)
+		s.lost.CompareAndSwap(false, !sent.busy.Load())
 		failure.Code, failure.Message = "unavailable", s.link.explain(err)
 	}
 	if !sent.delivered.Load() {
