@@ -3,9 +3,7 @@ package effects
 import (
 	"encoding/base64"
 	"encoding/json"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -13,11 +11,11 @@ import (
 // Redacted stands in the place of a secret.
 const Redacted = "[secret]"
 
-// Scrubber removes secrets from what handlers say. It knows each as it is, quoted, percent-encoded and in Base64.
+// Scrubber removes secrets from what handlers say. It knows each as it is and in Base64, with any characters escaped.
 // It is safe for concurrent use, and a nil one knows no secrets.
 type Scrubber struct {
-	mutex     sync.RWMutex
-	spellings []string
+	mutex    sync.RWMutex
+	patterns []*pattern
 }
 
 // Add makes a secret known.
@@ -25,16 +23,13 @@ func (s *Scrubber) Add(secret string) {
 	if secret == "" {
 		return
 	}
-	asJSON, _ := json.Marshal(secret) // text always encodes
-	spellings := []string{secret, url.QueryEscape(secret), url.PathEscape(secret)}
-	for _, quoted := range []string{string(asJSON), strconv.Quote(secret)} {
-		spellings = append(spellings, quoted[1:len(quoted)-1])
-	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.spellings = slices.Concat(s.spellings, spellings, base64Spellings(secret))
-	slices.Sort(s.spellings)
-	s.spellings = slices.Compact(s.spellings)
+	for _, text := range append(base64Spellings(secret), secret) {
+		if !slices.ContainsFunc(s.patterns, func(p *pattern) bool { return p.text == text }) {
+			s.patterns = append(s.patterns, newPattern(text))
+		}
+	}
 }
 
 // base64Spellings gives, for each of the three places that the secret can have in a group of bytes, the digits that
@@ -52,31 +47,31 @@ func base64Spellings(secret string) (spellings []string) {
 	return spellings
 }
 
-func (s *Scrubber) known() []string {
+func (s *Scrubber) known() []*pattern {
 	if s == nil {
 		return nil
 	}
 	s.mutex.RLock()
 	defer s.mutex.RUnlock()
-	return s.spellings
+	return s.patterns
 }
 
 // Text replaces each stretch of text that secrets cover.
 func (s *Scrubber) Text(text string) string { return scrub(text, s.known()) }
 
 // scrub marks before it replaces, so that no part is left of a secret that overlaps another.
-func scrub(text string, spellings []string) string {
+func scrub(text string, patterns []*pattern) string {
 	var covered []bool
-	for _, spelling := range spellings {
-		for at, marked := 0, 0; ; at++ {
-			found := strings.Index(text[at:], spelling)
-			if found < 0 {
-				break
+	for _, p := range patterns {
+		for at, marked := 0, 0; at < len(text); at++ {
+			if !p.starts[text[at]] {
+				continue
 			}
-			if at += found; covered == nil {
+			length := p.length(text[at:])
+			if length > 0 && covered == nil {
 				covered = make([]bool, len(text))
 			}
-			for marked = max(marked, at); marked < at+len(spelling); marked++ {
+			for marked = max(marked, at); marked < at+length; marked++ {
 				covered[marked] = true
 			}
 		}
@@ -98,12 +93,12 @@ func scrub(text string, spellings []string) string {
 // JSON scrubs every key and scalar, however it is escaped. A number that held a secret becomes a string, and Base64
 // that held one is spoiled, so an answer's type must be checked after this.
 func (s *Scrubber) JSON(data json.RawMessage) json.RawMessage {
-	spellings := s.known()
-	if len(spellings) == 0 {
+	patterns := s.known()
+	if len(patterns) == 0 {
 		return data
 	}
 	if !json.Valid(data) {
-		return json.RawMessage(scrub(string(data), spellings))
+		return json.RawMessage(scrub(string(data), patterns))
 	}
 	var clean json.RawMessage
 	copied := 0
@@ -119,7 +114,7 @@ func (s *Scrubber) JSON(data json.RawMessage) json.RawMessage {
 			c.at++
 			continue
 		}
-		if scrubbed := scrub(text, spellings); scrubbed != text {
+		if scrubbed := scrub(text, patterns); scrubbed != text {
 			quoted, _ := json.Marshal(scrubbed) // text always encodes
 			clean, copied = append(append(clean, data[copied:start]...), quoted...), c.at
 		}
