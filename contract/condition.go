@@ -32,7 +32,7 @@ func (n node) checkCondition() error {
 	if tag := n.ShortTag(); tag != tagString && tag != tagBool || strings.TrimSpace(n.Value) == "" {
 		return n.expected("a condition in CEL").hint(`write one in quotes, such as 'args.to.endsWith("@example.com")'`)
 	}
-	return nil
+	return n.checkNoComment()
 }
 
 // condition compiles the CEL in a node once for each operation. It is nil if the node is absent.

@@ -139,6 +139,36 @@ func TestFaultsHaveTheirPlaceAndAHint(t *testing.T) {
 	}
 }
 
+func TestYAMLCannotChangeAConditionInSilence(t *testing.T) {
+	const rule = "# é\u2028\r\nallow:\r\n  mail.send:\n    when: "
+	for text, want := range map[string]string{
+		rule + `! context.a`:                    ":5:11: error: YAML would take this !",
+		rule + `!context.a`:                     "in quotes",
+		rule + `!!str context.a`:                "in quotes",
+		rule + `!(context.a) && context.b`:      "in quotes",
+		rule + "&a # why\n      ! context.a":    "in quotes",
+		rule + "\n      ! context.a":            "in quotes",
+		`{é: é, allow: {a.b: {ask: ! true}}}`:   ":1:27: error: YAML would take this !",
+		rule + `context.a != "b #c"`:            "does not fit",
+		rule + "true // so far\n      && false": "// comment",
+		rule + `context.a == r"\" // "`:         "// comment",
+		rule + "&a true\n    ask: &a false":     "&a is repeated",
+		"allow: {}\n# caf\xe9\n":                ":2: error: the text is not UTF-8",
+	} {
+		if _, _, err := apply(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+	for _, text := range []string{
+		rule + `'!context.a' # ! fine`, rule + `context.a != "\"https://b" && !context.b`, rule + "|\n      !context.a",
+		"\xff\xfe{\x00}\x00",
+	} {
+		if _, _, err := apply(text); err != nil {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
 func TestFaultsAreReportedTogether(t *testing.T) {
 	if _, _, err := apply("alow: {}\nbudget: {feul: 1, wall: soon}"); err == nil || strings.Count(err.Error(), "error:") != 3 {
 		t.Errorf("got %v, want three errors", err)

@@ -44,7 +44,10 @@ func parseDocument(from *origin, data []byte) (node, error) {
 	if len(data) > MaxSize {
 		return root, root.errorf("the contract is larger than %d MiB", MaxSize>>20)
 	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data, err := decodeText(from, data)
+	if err != nil {
+		return root, err
+	}
 	// YAML parsers refuse some JSON, such as escaped surrogate pairs. Comments become spaces, so places stay right.
 	if plain := jsonc.ToJSON(data); json.Valid(plain) {
 		root.Node = newJSONReader(plain).value()
@@ -61,9 +64,9 @@ func (n *node) parseYAML(data []byte) error {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
-			return nil
+			return checkMarkup(*n, data)
 		case err != nil:
-			return syntaxError(n.origin, err)
+			return syntaxError(n.origin, data, err)
 		case n.IsZero():
 			n.Node = document.Content[0]
 		case document.Content[0].ShortTag() != tagNull:
@@ -72,7 +75,7 @@ func (n *node) parseYAML(data []byte) error {
 	}
 }
 
-func syntaxError(from *origin, err error) error {
+func syntaxError(from *origin, data []byte, err error) error {
 	fault := &Error{File: from.name}
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if _, err := fmt.Sscanf(message, "line %d:", &fault.Line); err == nil {
@@ -81,6 +84,8 @@ func syntaxError(from *origin, err error) error {
 	fault.Message = "not valid YAML: " + message
 	if strings.Contains(message, "cannot start any token") {
 		fault.Hint = "indent with spaces, not tabs, and quote text that starts with @, % or `"
+	} else if bytes.Contains(data, []byte(": !")) {
+		fault.Hint = quoteHint
 	}
 	return fault
 }
