@@ -37,7 +37,8 @@ func WithJournal(store journal.Store, options ...journal.Option) HostOption {
 }
 
 // OnAsk approves or refuses calls while their run waits, which takes none of its wall budget. It may be called
-// concurrently, and should return once its context is done. If it fails, the run is suspended as it is without one.
+// concurrently, and should return once its context is done. If it fails, the run is suspended as it is without one,
+// with an error that wraps the failure.
 func OnAsk(ask func(context.Context, Pending) (approved bool, err error)) Option {
 	return grantOption(func(g *grant) { g.ask = ask })
 }
@@ -78,7 +79,7 @@ func (h *Host) Deny(ctx context.Context, pendingID string) error {
 
 // Settle says what became of a write of unknown outcome. If it is journal.Completed, the script gets the result,
 // which takes the same forms as a run's input. If it is journal.Failed, the script gets a HostError. With
-// journal.Retry, the write is made again.
+// journal.Retry, the write is made again. Of a run that has ended for good, the outcome is only recorded.
 func (h *Host) Settle(ctx context.Context, pendingID string, outcome journal.Outcome, result any) error {
 	return h.withJournal(func(j *journal.Journal) (err error) {
 		var encoded json.RawMessage
@@ -100,7 +101,7 @@ func (h *Host) settledResult(ctx context.Context, pendingID string, result any) 
 		encoded = json.RawMessage("null")
 	}
 	run, pending, err := h.journal.Find(ctx, pendingID)
-	if err != nil || pending.Needs != journal.Settlement {
+	if err != nil || pending.Needs != journal.Settlement || !run.Resumable() {
 		return nil, err
 	}
 	program, err := h.programOf(ctx, run)
@@ -123,7 +124,7 @@ func (h *Host) withJournal(work func(*journal.Journal) error) error {
 
 // statusOfEvidence classifies the errors of package journal. It gives nothing for others.
 func statusOfEvidence(err error) Status {
-	for _, invalid := range []error{journal.ErrNotFound, journal.ErrNotPending, journal.ErrErased} {
+	for _, invalid := range []error{journal.ErrNotFound, journal.ErrNotPending, journal.ErrBadSettlement, journal.ErrErased} {
 		if errors.Is(err, invalid) {
 			return StatusInvalid
 		}

@@ -137,7 +137,7 @@ func TestAParentsEndEndsItsChildren(t *testing.T) {
 	program := nurseryOf(t, "allow: {spawn.*: {}, gate.*: {}}\nbudget: {children: 1, fuel: 1e18, wall: 1h}",
 		turnstile(func(ctx context.Context, _ int64) { once.Do(func() { child = ctx; cancel() }) }))
 	result, err := program.Run(ctx, brood{Scripts: []string{"gate.pass(0)\nwhile (true) {}"}, Contract: "allow: {gate.*: {}}"})
-	if !errors.Is(err, context.Canceled) || child.Err() == nil || len(result.Writes) != 1 {
+	if !errors.Is(err, context.Canceled) || child.Err() == nil || len(result.Writes) != 2 {
 		t.Errorf("got %+v, %v", result, err)
 	}
 }

@@ -85,6 +85,9 @@ func (p *Program) run(ctx context.Context, input any, config runConfig) (*Result
 	ctx, endFamily := withFamily(ctx, config.grant)
 	defer endFamily()
 	result, err := p.loaded.Run(ctx, request)
+	if result != nil {
+		result.Writes = append(result.Writes, endFamily()...)
+	}
 	config.parentCall.Report(request.Marks.Answered())
 	if errors.Is(err, runner.ErrClosed) {
 		return nil, ErrClosed

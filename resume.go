@@ -3,6 +3,7 @@ package effc
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -64,8 +65,16 @@ func (h *Host) withRun(ctx context.Context, id string, session *Session, work fu
 		}
 		defer leave()
 		run, err := j.ReadWhole(ctx, id)
-		if err == nil {
-			result, err = session.sees(work(ctx, run))
+		if err != nil {
+			return err
+		}
+		if result, err = session.sees(work(ctx, run)); result == nil {
+			return err
+		}
+		inherited, unread := j.WritesUnder(context.WithoutCancel(ctx), run, journal.AnyCall)
+		if result.Writes = append(result.Writes, inherited...); unread != nil {
+			result.Status = StatusInternal
+			return withStatus(StatusInternal, errors.Join(err, fmt.Errorf("cannot list the writes of the run's children: %w", unread)))
 		}
 		return err
 	})
@@ -87,11 +96,10 @@ func (h *Host) programOf(ctx context.Context, run *journal.Run) (*Program, error
 
 // keptGrant is what narrowed a run apart from its host's contract. Resuming must not shed any of it.
 type keptGrant struct {
-	Budget       Budget          `json:"budget"`
-	Context      json.RawMessage `json:"context,omitempty"`
-	Leases       []string        `json:"leases,omitempty"`
-	ContractFile string          `json:"contract_file,omitempty"`
-	Contract     *string         `json:"contract,omitempty"`
+	Budget       Budget   `json:"budget"`
+	Leases       []string `json:"leases,omitempty"`
+	ContractFile string   `json:"contract_file,omitempty"`
+	Contract     *string  `json:"contract,omitempty"`
 	// StandIns names the effects for which the run had handlers of its own.
 	StandIns []string `json:"stand_ins,omitempty"`
 	// Author and Input hold the labels that the script and its input came with.
@@ -101,7 +109,7 @@ type keptGrant struct {
 
 func (h *Host) keepGrant(g runConfig, policy effects.Policy) (json.RawMessage, error) {
 	kept := keptGrant{
-		Budget: policy.Budget, Context: policy.Context, Leases: slices.Concat(h.own.leases, g.leases), StandIns: effectNames(g.handlers),
+		Budget: policy.Budget, Leases: slices.Concat(h.own.leases, g.leases), StandIns: effectNames(g.handlers),
 		Author: g.author, Input: policy.Input,
 	}
 	if g.contract != nil {
@@ -127,7 +135,7 @@ func (p *Program) resumption(ctx context.Context, run *journal.Run, config runCo
 	if err != nil {
 		return runner.Request{}, withStatus(StatusUnverified, fmt.Errorf("run %s has no readable grant: %w", run.ID, err))
 	}
-	config.context = kept.Context
+	config.context = origin.Context
 	request, err := p.request(config)
 	if err != nil {
 		return request, err

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/journal"
 	"github.com/effc/effc/runner"
 )
 
@@ -70,22 +71,25 @@ type family struct {
 	changed sync.Cond
 	alive   int64
 	ended   bool
+	// writes holds those of the children that have ended, and of their descendants.
+	writes []Write
 }
 
 type familyKey struct{}
 
-// withFamily lets the run have children. end follows the run's own end, and returns when theirs have come too.
-func withFamily(ctx context.Context, parent grant) (_ context.Context, end func()) {
+// withFamily lets the run have children. end follows the run's own end, and gives their writes once theirs have come too.
+func withFamily(ctx context.Context, parent grant) (_ context.Context, end func() []Write) {
 	f := &family{inherited: grant{handlers: parent.handlers, ask: parent.ask, announce: parent.announce, principal: parent.principal}}
 	f.changed.L = &f.mutex
 	ctx, cancel := context.WithCancel(context.WithValue(ctx, familyKey{}, f))
-	return ctx, func() {
+	return ctx, func() []Write {
 		cancel()
 		f.mutex.Lock()
 		defer f.mutex.Unlock()
 		for f.ended = true; f.alive > 0; {
 			f.changed.Wait()
 		}
+		return f.writes
 	}
 }
 
@@ -121,6 +125,7 @@ func (f *family) release(child *effects.Decider, ended *Result) {
 		used.Fuel = child.Policy().Own().Fuel // a process that was killed may have used more than it last noted
 	}
 	child.Settle(used)
+	f.writes = append(f.writes, journal.MadeBy(ended.RunID, ended.Writes)...)
 	f.alive--
 	f.changed.Broadcast()
 }
@@ -190,7 +195,7 @@ func childRun(ended *Result, descendants Budget, err error) (ChildRun, error) {
 	status := StatusOf(err)
 	inDoubt := slices.ContainsFunc(ended.Writes, func(w Write) bool { return w.Outcome == runner.Unknown })
 	switch {
-	case inDoubt, status == StatusWaiting, status == StatusCancelled && len(ended.Writes) > 0:
+	case inDoubt, status == StatusCancelled && len(ended.Writes) > 0:
 		return ChildRun{}, fmt.Errorf("the child was interrupted in its writes: %w", effects.ErrOutcomeUnknown)
 	case status == StatusCancelled:
 		return ChildRun{}, errors.New("the child was stopped before it wrote anything")

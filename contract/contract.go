@@ -137,6 +137,6 @@ func (c *Contract) Policy(signatures []effects.Signature, base effects.Budget, p
 	}
 	return effects.Policy{
 		Allow: allow, AutoImport: c.autoImport, Budget: base, Artifacts: c.artifacts, Results: results, Secrets: c.secrets,
-		Input: c.input, ResultNotAfter: c.resultNotAfter,
+		Input: c.input, ResultNotAfter: c.resultNotAfter, Handlers: c.handlersDigest(), File: c.file,
 	}, nil
 }

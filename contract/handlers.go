@@ -1,7 +1,11 @@
 package contract
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -56,6 +60,26 @@ func (c *Contract) Provide(providers map[string]effects.Provider, protected []st
 		}
 	}
 	return nil
+}
+
+// handlersDigest covers the handlers' settings, and the directory that their paths start from. Of a secret it covers
+// only where that is kept, so a digest neither betrays one nor changes when one is replaced.
+func (c *Contract) handlersDigest() string {
+	if !c.HasHandlers() {
+		return ""
+	}
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q", c.root.origin.dir)
+	_, handlers, _ := c.root.member("handlers")
+	handlers.withSecrets(c.secrets).fingerprint(hash)
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func (n node) fingerprint(w io.Writer) {
+	fmt.Fprintf(w, "%s %d %q\n", n.ShortTag(), len(n.Content), n.origin.secrets.Text(n.Value))
+	for i := range n.Content {
+		n.child(i).fingerprint(w)
+	}
 }
 
 func missingProvider(kind node, providers map[string]effects.Provider) error {

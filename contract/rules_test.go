@@ -210,7 +210,11 @@ func TestTermsKeepThePolicyAndDropTheHandlers(t *testing.T) {
 	if err != nil || strings.Contains(string(terms), "private") {
 		t.Fatalf("got %s, %v", terms, err)
 	}
-	digest := func(text string) string { return bankDecider(t, text).Policy().Digest() }
+	digest := func(text string) string {
+		policy := bankDecider(t, text).Policy()
+		policy.Handlers = ""
+		return policy.Digest()
+	}
 	if digest(string(terms)) != digest(text) || digest(text) == digest(strings.Replace(text, "1 < 2", "1 < 3", 1)) {
 		t.Errorf("the digests do not follow the policy of %s", terms)
 	}

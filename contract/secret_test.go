@@ -55,3 +55,38 @@ func TestFaultsDoNotShowSecrets(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDigestCoversHandlersButNoSecret(t *testing.T) {
+	digest := func(file, settings, token string) string {
+		t.Setenv("TEST_TOKEN", token)
+		t.Setenv("TEST_OTHER", token)
+		c, err := Parse(file, []byte("handlers: {db: {store: {"+settings+"}}}"))
+		if err == nil {
+			err = c.Provide(map[string]effects.Provider{"store": func(setup effects.Setup) (effects.Handler, error) {
+				return nil, setup.Settings.Decode(new(struct {
+					Path string         `json:"path"`
+					Key  effects.Secret `json:"key"`
+				}))
+			}}, nil, func(effects.Handler) error { return nil })
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		policy, _ := c.Policy(nil, effects.DefaultBudget(), nil)
+		return policy.Digest()
+	}
+	const staging = `path: staging, key: {secret: "env:TEST_TOKEN"}`
+	first := digest("c.yaml", staging, "first-token")
+	for change, other := range map[string]string{
+		"setting":   digest("c.yaml", strings.Replace(staging, "staging", "live", 1), "first-token"),
+		"source":    digest("c.yaml", strings.Replace(staging, "TOKEN", "OTHER", 1), "first-token"),
+		"directory": digest("live/c.yaml", staging, "first-token"),
+	} {
+		if other == first {
+			t.Errorf("another %s has the same digest", change)
+		}
+	}
+	if first != digest("c.yaml", " "+staging, "second-token") || digest("c.yaml", "key: 1234", "x") != digest("c.yaml", "key: 5678", "x") {
+		t.Error("the digest depends on a secret")
+	}
+}

@@ -238,6 +238,14 @@ func (c *CallMarks) Sent() Labels {
 	return c.flow.From.All().Union(c.held)
 }
 
+// Foreseen holds the labels of what the handler learns in the middle of the call.
+func (c *CallMarks) Foreseen() Labels {
+	if c == nil {
+		return nil
+	}
+	return c.Sent().Union(c.rule.Gives.All())
+}
+
 // Write labels what the call is about to change. The handler must not run if it fails.
 func (c *CallMarks) Write() error {
 	if c == nil {

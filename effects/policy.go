@@ -27,6 +27,10 @@ type Policy struct {
 	Input LabelMap `json:",omitempty"`
 	// ResultNotAfter holds the labels after which a run may show nothing to its caller.
 	ResultNotAfter Labels `json:",omitempty"`
+	// Handlers is a digest of the settings that the contract gives its handlers.
+	Handlers string `json:",omitempty"`
+	// File is the path of the host's contract, if it has one.
+	File string `json:"-"`
 	// Terms can withdraw the whole policy while a run is in progress.
 	Terms []Term `json:"-"`
 
@@ -101,7 +105,7 @@ func addLayers(layers, more []Rules) []Rules {
 	return layers
 }
 
-// Digest identifies what the policy allows: its rules, budget and pins, but not its terms, context or secrets.
+// Digest identifies what the policy allows: its handlers, rules, budget and pins, but not its terms, context or secrets.
 func (p Policy) Digest() string {
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode(p) // a policy always encodes

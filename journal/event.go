@@ -12,20 +12,21 @@ type Kind string
 
 // The kinds of event, with the value of each that has one.
 const (
-	Started  Kind = "start"    // an Origin
-	Resumed  Kind = "resume"   // none
-	Called   Kind = "call"     // the arguments, as the script sent them
-	Decided  Kind = "decision" // none; the call was judged again, after an approval or a resume
-	Asked    Kind = "ask"      // the arguments, as the handler would get them
-	Approved Kind = "approve"  // none
-	Refused  Kind = "deny"     // none
-	Intended Kind = "intent"   // none; the handler of a write is about to start
-	Doubted  Kind = "unknown"  // the arguments of a write whose outcome nobody knows
-	Settled  Kind = "settle"   // the result, if the outcome is Completed
-	Answered Kind = "answer"   // the result, or a Failure if the event is Thrown
-	Withheld Kind = "withhold" // none; the handler returned, and a budget ended the run instead of an answer
-	Printed  Kind = "output"   // the text
-	Ended    Kind = "end"      // a Conclusion
+	Started   Kind = "start"    // an Origin
+	Resumed   Kind = "resume"   // none
+	Called    Kind = "call"     // the arguments, as the script sent them
+	Decided   Kind = "decision" // none; the call was judged again, after an approval or a resume
+	Rechecked Kind = "recheck"  // the arguments of a handler's further step, such as a redirect, if the rules judged them
+	Asked     Kind = "ask"      // the arguments, as the handler would get them
+	Approved  Kind = "approve"  // none
+	Refused   Kind = "deny"     // none
+	Intended  Kind = "intent"   // none; the handler of a write is about to start
+	Doubted   Kind = "unknown"  // the arguments of a write whose outcome nobody knows
+	Settled   Kind = "settle"   // the result, if the outcome is Completed
+	Answered  Kind = "answer"   // the result, or a Failure if the event is Thrown
+	Withheld  Kind = "withhold" // none; the handler returned, and a budget ended the run instead of an answer
+	Printed   Kind = "output"   // the text
+	Ended     Kind = "end"      // a Conclusion
 )
 
 // Outcome is what is known of a call's effect.
@@ -74,13 +75,14 @@ type Event struct {
 // Detail holds the facts that few events have. Every event that was read from a journal has one.
 type Detail struct {
 	// By names who started or resumed the run, or answered a question.
-	By         string `json:"by,omitempty"`
-	Script     string `json:"script,omitempty"`
-	Entry      string `json:"entry,omitempty"`
-	Artifact   string `json:"artifact,omitempty"`
-	Contract   string `json:"contract,omitempty"`
-	Parent     string `json:"parent,omitempty"`
-	ParentCall int64  `json:"parent_call,omitempty"`
+	By           string `json:"by,omitempty"`
+	Script       string `json:"script,omitempty"`
+	Entry        string `json:"entry,omitempty"`
+	Artifact     string `json:"artifact,omitempty"`
+	Contract     string `json:"contract,omitempty"`
+	ContractFile string `json:"contract_file,omitempty"`
+	Parent       string `json:"parent,omitempty"`
+	ParentCall   int64  `json:"parent_call,omitempty"`
 	// Terms names the leases that the run was under.
 	Terms       []string `json:"terms,omitempty"`
 	Confinement []string `json:"confinement,omitempty"`
@@ -106,6 +108,8 @@ func (e *Event) byOperator() bool {
 type Origin struct {
 	// Input is the text of the input, kept byte for byte.
 	Input string `json:"input"`
+	// Context is what the host vouched for.
+	Context json.RawMessage `json:"context,omitempty"`
 	// Grant is what narrowed this run alone, and Note whatever else its host needs to resume it.
 	Grant json.RawMessage `json:"grant,omitempty"`
 	Note  json.RawMessage `json:"note,omitempty"`

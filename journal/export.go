@@ -16,6 +16,8 @@ type Line struct {
 	Event
 	// Data is the event's value: JSON as it is, and anything else as a string.
 	Data any `json:"value,omitempty"`
+	// Context is that of the run, on its first line. It counts as a value.
+	Context json.RawMessage `json:"context,omitempty"`
 }
 
 // Shown is the value for people and for other systems. Of an Origin that is the input, since its grant may hold leases,
@@ -63,6 +65,9 @@ func (r *Run) Lines(values bool) []Line {
 		default:
 			lines[i].Data = string(value)
 		}
+	}
+	if origin, err := r.Origin(); err == nil && values {
+		lines[0].Context = origin.Context
 	}
 	return lines
 }

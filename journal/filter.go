@@ -54,7 +54,7 @@ func (j *Journal) List(ctx context.Context, filter Filter) ([]Summary, error) {
 	return summaries, nil
 }
 
-// skim gives a run that cannot be read the status "damaged", so that it does not hide the others.
+// skim gives a run that cannot be read the status Damaged, so that it does not hide the others.
 func (j *Journal) skim(ctx context.Context, id string) (*Run, error) {
 	blocks, err := j.blocks(ctx, id, false)
 	if err != nil {
@@ -68,24 +68,48 @@ func (j *Journal) skim(ctx context.Context, id string) (*Run, error) {
 	if run, err := newRun(end, events); err == nil {
 		return run, nil
 	}
-	return newRun(end, []Event{{Kind: Started, Detail: &Detail{}}, {Kind: Ended, Detail: &Detail{Status: "damaged"}}})
+	return newRun(end, []Event{{Kind: Started, Detail: &Detail{}}, {Kind: Ended, Detail: &Detail{Status: Damaged}}})
+}
+
+// AnyCall stands for all the calls of a run.
+const AnyCall = 0
+
+// offspring lists the runs that descend from a call, oldest first.
+func (j *Journal) offspring(ctx context.Context, ancestor *Run, call int64) (found []Summary, err error) {
+	if budget := ancestor.Start().Budget; budget != nil && budget.Children == 0 {
+		return nil, nil
+	}
+	later, err := j.List(ctx, Filter{Since: ancestor.Start().At.Time()})
+	family := map[string]bool{}
+	for _, run := range slices.Backward(later) {
+		if family[run.Parent] || run.Parent == ancestor.ID && (call == AnyCall || call == run.ParentCall) {
+			family[run.ID], found = true, append(found, run)
+		}
+	}
+	return found, err
 }
 
 // Descendants reads the children of a run, and theirs.
 func (j *Journal) Descendants(ctx context.Context, ancestor *Run) (runs []*Run, err error) {
-	later, err := j.List(ctx, Filter{Since: ancestor.Start().At.Time()})
+	found, err := j.offspring(ctx, ancestor, AnyCall)
 	if err != nil {
 		return nil, err
 	}
-	family := map[string]bool{ancestor.ID: true}
-	for _, summary := range slices.Backward(later) {
-		if family[summary.Parent] {
-			run, err := j.ReadWhole(ctx, summary.ID)
-			if err != nil {
-				return nil, err
-			}
-			family[run.ID], runs = true, append(runs, run)
+	for _, summary := range found {
+		run, err := j.ReadWhole(ctx, summary.ID)
+		if err != nil {
+			return nil, err
 		}
+		runs = append(runs, run)
 	}
 	return runs, nil
+}
+
+// WritesUnder lists the writes of the runs that descend from one of a run's calls, or from AnyCall.
+func (j *Journal) WritesUnder(ctx context.Context, ancestor *Run, call int64) (writes []Write, err error) {
+	found, err := j.offspring(ctx, ancestor, call)
+	for _, run := range found {
+		writes = append(writes, MadeBy(run.ID, run.Writes)...)
+	}
+	return writes, err
 }

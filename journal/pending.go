@@ -15,6 +15,9 @@ import (
 // ErrNotPending is the error for answering a question that is not open.
 var ErrNotPending = errors.New("it is not pending")
 
+// ErrBadSettlement is the error for settling a write in a way that the evidence rules out.
+var ErrBadSettlement = errors.New("it cannot be settled so")
+
 // Need is what a pending call waits for.
 type Need string
 
@@ -72,7 +75,17 @@ func (r *Run) Pending() (pending []Pending) {
 	return pending
 }
 
-// Find returns a pending call with its run.
+// Unsettled lists the writes of unknown outcome of a run that cannot go on. Settling one only completes the record.
+func (r *Run) Unsettled() (pending []Pending) {
+	for _, call := range r.Calls {
+		if !r.Resumable() && call.Intended && call.Outcome() == Unknown {
+			pending = append(pending, PendingOf(r.ID, call.Event))
+		}
+	}
+	return pending
+}
+
+// Find returns a pending or unsettled call with its run.
 func (j *Journal) Find(ctx context.Context, id string) (*Run, Pending, error) {
 	runID, call := SplitCallID(id)
 	if call == 0 {
@@ -82,7 +95,7 @@ func (j *Journal) Find(ctx context.Context, id string) (*Run, Pending, error) {
 	if err != nil {
 		return nil, Pending{}, err
 	}
-	for _, pending := range run.Pending() {
+	for _, pending := range append(run.Pending(), run.Unsettled()...) {
 		if pending.ID == id {
 			return run, pending, nil
 		}
@@ -122,8 +135,28 @@ func (j *Journal) reply(ctx context.Context, id string, need Need, event Event) 
 		}
 		event.At = MomentOf(time.Now())
 		_, event.Call = SplitCallID(id)
+		if err := j.checkSettlement(ctx, run, &event); err != nil {
+			return fmt.Errorf("%s: %w", id, err)
+		}
 		if _, err := j.append(ctx, run.head, []Event{event}, Durable); !errors.Is(err, ErrConflict) {
 			return err
 		}
 	}
+}
+
+// checkSettlement refuses the word that a call took no effect if a child that it started has written, or may have.
+func (j *Journal) checkSettlement(ctx context.Context, run *Run, event *Event) error {
+	if event.Kind != Settled || event.Outcome == Completed {
+		return nil
+	}
+	if event.Outcome == Retry && !run.Resumable() {
+		return fmt.Errorf("%w: its run cannot go on, so settle it as done or failed", ErrBadSettlement)
+	}
+	writes, err := j.WritesUnder(ctx, run, event.Call)
+	if err != nil || len(writes) == 0 {
+		return err
+	}
+	first := writes[0]
+	return fmt.Errorf("%w: its child's write %s (%s) is %s; settle this call as done, with the result that the script is to get, "+
+		"unless every write of the child can be settled as failed", ErrBadSettlement, CallID(first.Run, first.Call), first.Operation, first.Outcome)
 }

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
 	"time"
@@ -10,6 +11,9 @@ import (
 
 // Unfinished is the status of a run that has no end: it is in progress, or its host has died.
 const Unfinished = "unfinished"
+
+// Damaged is the status under which a run that cannot be read is listed.
+const Damaged = "damaged"
 
 // Run is all that a journal holds of one run. It is not to be changed.
 type Run struct {
@@ -47,6 +51,8 @@ type Call struct {
 
 // Write is a call that changed the world, or may have.
 type Write struct {
+	// Run names the descendant that made the write. It is empty for the run's own.
+	Run string `json:"run_id,omitempty"`
 	// Call counts the run's calls from 1.
 	Call      int64   `json:"call"`
 	Operation string  `json:"operation"`
@@ -126,7 +132,7 @@ func (c *Call) apply(event *Event) {
 // Outcome is what is known of the call's effect.
 func (c *Call) Outcome() Outcome {
 	switch {
-	case c.Answer != nil:
+	case c.Answer != nil && c.Answer.Outcome != Unknown:
 		return c.Answer.Outcome
 	case c.Reply != nil && c.Reply.Kind == Settled && c.Reply.Outcome != Retry:
 		return c.Reply.Outcome
@@ -161,10 +167,19 @@ func (r *Run) Resumable() bool {
 func (r *Run) Writes() (writes []Write) {
 	for _, call := range r.Calls {
 		if outcome := call.Outcome(); call.Intended && outcome != Failed {
-			writes = append(writes, Write{call.Call, call.Operation, call.Line, outcome})
+			writes = append(writes, Write{Call: call.Call, Operation: call.Operation, Line: call.Line, Outcome: outcome})
 		}
 	}
 	return writes
+}
+
+// MadeBy gives a descendant's writes as its ancestors list them.
+func MadeBy(run string, writes []Write) (named []Write) {
+	for _, write := range writes {
+		write.Run = cmp.Or(write.Run, run)
+		named = append(named, write)
+	}
+	return named
 }
 
 // Output is all that the run has printed.
@@ -179,17 +194,18 @@ func (r *Run) Output() (text []byte) {
 
 // Summary is a run in brief.
 type Summary struct {
-	ID       string    `json:"run_id"`
-	Started  time.Time `json:"started"`
-	Status   string    `json:"status"`
-	Script   string    `json:"script"`
-	By       string    `json:"by"`
-	Parent   string    `json:"parent,omitempty"`
-	Artifact string    `json:"artifact"`
-	Contract string    `json:"contract"`
-	Calls    int       `json:"calls"`
-	Writes   []Write   `json:"writes"`
-	Pending  []Pending `json:"pending"`
+	ID         string    `json:"run_id"`
+	Started    time.Time `json:"started"`
+	Status     string    `json:"status"`
+	Script     string    `json:"script"`
+	By         string    `json:"by"`
+	Parent     string    `json:"parent,omitempty"`
+	ParentCall int64     `json:"parent_call,omitempty"`
+	Artifact   string    `json:"artifact"`
+	Contract   string    `json:"contract"`
+	Calls      int       `json:"calls"`
+	Writes     []Write   `json:"writes"`
+	Pending    []Pending `json:"pending"`
 	// Head is the hash of the whole chain. Kept elsewhere, it shows whether the run has been rolled back.
 	Head string `json:"head"`
 }
@@ -199,7 +215,7 @@ func (r *Run) Summary() Summary {
 	start := r.Start()
 	return Summary{
 		ID: r.ID, Started: start.At.Time(), Status: r.Status(), Script: start.Script, By: start.By, Parent: start.Parent,
-		Artifact: start.Artifact, Contract: start.Contract, Calls: len(r.Calls),
+		ParentCall: start.ParentCall, Artifact: start.Artifact, Contract: start.Contract, Calls: len(r.Calls),
 		Writes: append([]Write{}, r.Writes()...), Pending: append([]Pending{}, r.Pending()...),
 		Head: hex.EncodeToString(r.head.hash),
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/guest/wire"
@@ -31,6 +32,8 @@ type call struct {
 	verdict      effects.Verdict
 	refusal      error
 	changesWorld bool
+	// stepDenied says that the journal has a denial of one of the handler's further steps.
+	stepDenied atomic.Bool
 }
 
 func (g *gateway) acceptCall(ctx context.Context, header wire.Header, payload []byte) error {
@@ -111,6 +114,9 @@ func (g *gateway) admit(c *call) error {
 	g.follow(c)
 	if c.changesWorld = c.inDoubt(); c.changesWorld {
 		return nil // it has been counted, and nothing may be thrown for it
+	}
+	if c.earlier != nil && c.earlier.Reply != nil && c.earlier.Reply.Kind == journal.Refused {
+		c.refusal = notApproved(c) // whatever today's rules say
 	}
 	if c.refusal == nil {
 		g.decide(c, false)

@@ -34,6 +34,7 @@ func (g *gateway) spend(resource effects.Resource, amount int64) *Error {
 // session gives the facts that each start and resume records.
 func (g *gateway) session() journal.Detail {
 	detail := journal.Detail{By: g.request.By, Contract: g.request.Policy.Digest(), Confinement: Confinement(), Budget: &g.budget}
+	detail.ContractFile = g.request.Policy.File
 	for _, term := range g.request.Policy.Terms {
 		if named, ok := term.(fmt.Stringer); ok {
 			detail.Terms = append(detail.Terms, named.String())
@@ -47,7 +48,9 @@ func (g *gateway) begin(ctx context.Context) error {
 	if g.request.Journal == nil {
 		return nil
 	}
-	origin, err := verbatimJSON(journal.Origin{Input: string(g.start.Input), Grant: g.request.Grant, Note: g.request.Note})
+	origin, err := verbatimJSON(journal.Origin{
+		Input: string(g.start.Input), Context: g.request.Policy.Context, Grant: g.request.Grant, Note: g.request.Note,
+	})
 	if err != nil {
 		return &InputError{err}
 	}
@@ -170,7 +173,7 @@ func (g *gateway) finish(result *Result, err error) error {
 	}
 	ending, _ := errors.AsType[*Error](err)
 	if statusOf(err) == Waiting && ending.Message == "" {
-		result.Pending, ending.Message = g.waitingFor()
+		result.Pending = g.explainWait(ending)
 	}
 	result.Labels = g.labelsShown(statusOf(err))
 	if failure := g.recordEnd(result, ending, err); failure != nil && !errors.Is(err, failure) {

@@ -111,7 +111,7 @@ func (p *Program) revive(ctx context.Context, run *journal.Run, request Request)
 // restoreAccounts counts what the run and its descendants have used against today's rules and budget.
 func (g *gateway) restoreAccounts(ctx context.Context) error {
 	runs, spent := []*journal.Run{g.past.Run}, g.past.Spent
-	descendants, err := g.descendants(ctx)
+	descendants, err := g.request.Journal.Descendants(ctx, g.past.Run)
 	if err != nil {
 		return internalf("cannot read the run's descendants: %w", err)
 	}
@@ -128,13 +128,6 @@ func (g *gateway) restoreAccounts(ctx context.Context) error {
 	spent.Wall, spent.Calls, spent.Children = 0, max(spent.Calls, calls), max(spent.Children, int64(len(descendants)))
 	g.decider.RestoreSpent(spent)
 	return nil
-}
-
-func (g *gateway) descendants(ctx context.Context) ([]*journal.Run, error) {
-	if g.past.Start().Budget.Children == 0 {
-		return nil, nil
-	}
-	return g.request.Journal.Descendants(ctx, g.past.Run)
 }
 
 func (g *gateway) canonicalOf(earlier *journal.Call) json.RawMessage {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -61,7 +62,9 @@ func (g *gateway) perform(ctx context.Context, c *call) (answer reply, _ error) 
 	if errors.Is(err, effects.ErrInvalidAnswer) {
 		return g.invalidAnswer(err), nil
 	}
-	answer = g.failed(err)
+	if answer = g.failed(err); answer.failure.Denied {
+		g.recordOwnDenial(c)
+	}
 	if spent, ok := errors.AsType[*effects.Exhausted](err); ok {
 		answer.ending = overspent(spent).at(c)
 	}
@@ -95,9 +98,38 @@ func (g *gateway) contextOf(ctx context.Context, c *call) context.Context {
 	return effects.WithCall(ctx, effects.Call{
 		Key: journal.CallID(g.id, c.id), Scope: &g.scope, Tokens: tokenMeter{g.decider}, Marks: c.marks,
 		Recheck: func(operation string, args json.RawMessage) error {
-			return g.decider.Recheck(effects.Qualify(effect, operation), args, c.marks.Flow())
+			return g.recheck(c, effects.Qualify(effect, operation), args)
 		},
 	})
+}
+
+// recheck judges a further step of a call. The step is not taken unless that is on record.
+func (g *gateway) recheck(c *call, operation string, args json.RawMessage) error {
+	refusal := g.decider.Recheck(operation, args, c.marks.Flow())
+	event := c.event(journal.Rechecked)
+	event.Operation, event.Decision = operation, effects.Allow
+	event.Value, event.Labels = bytes.Clone(g.request.Policy.Secrets.JSON(args)), c.marks.Foreseen()
+	if refusal != nil {
+		event.Decision = effects.Deny
+		c.stepDenied.Store(true)
+	}
+	if err := g.record(event); err != nil {
+		g.refuse(err)
+		return err
+	}
+	return refusal
+}
+
+// recordOwnDenial notes that a handler's settings have refused what the rules allowed.
+func (g *gateway) recordOwnDenial(c *call) {
+	if c.stepDenied.Swap(true) {
+		return
+	}
+	event := c.event(journal.Rechecked)
+	event.Decision = effects.Deny
+	if err := g.record(event); err != nil {
+		g.refuse(err)
+	}
 }
 
 type tokenMeter struct{ decider *effects.Decider }

@@ -40,7 +40,7 @@ type Result struct {
 	// Output is empty if the request had a writer for it.
 	Output string
 	Usage  Usage
-	// Writes includes those made before the run was resumed.
+	// Writes includes those made before the run was resumed. Package effc adds those of its descendants.
 	Writes []Write
 	// Labels holds those of what the result, the output and the error may show.
 	Labels effects.Labels

@@ -70,8 +70,8 @@ func (g *gateway) suspend(stateful bool) {
 	}
 }
 
-// waitingFor says what a suspended run waits for.
-func (g *gateway) waitingFor() (pending []journal.Pending, message string) {
+// explainWait says what a suspended run waits for. A child cannot go on later, so it ends instead.
+func (g *gateway) explainWait(ending *Error) (pending []journal.Pending) {
 	var needs []string
 	for _, q := range g.ledger.questions() {
 		need := "%s (line %d) needs approval"
@@ -80,10 +80,16 @@ func (g *gateway) waitingFor() (pending []journal.Pending, message string) {
 		}
 		pending, needs = append(pending, q.Pending), append(needs, fmt.Sprintf(need, q.Operation, q.Line))
 	}
-	if g.evidence == nil {
+	if ending.cause != nil {
+		needs = append(needs, "asking failed: "+g.request.Policy.Secrets.Text(ending.cause.Error()))
+	}
+	if g.request.Parent != "" {
+		ending.Status, pending, needs = Cancelled, nil, append(needs, "a child cannot wait")
+	} else if g.evidence == nil {
 		needs = append(needs, "without a journal the run cannot be resumed")
 	}
-	return pending, strings.Join(needs, "; ")
+	ending.Message = strings.Join(needs, "; ")
+	return pending
 }
 
 // seekApproval leaves the call allowed or refused.
@@ -95,8 +101,6 @@ func (g *gateway) seekApproval(ctx context.Context, c *call) error {
 	var reply *journal.Event
 	var err error
 	switch standing := c.standing(journal.Asked); {
-	case standing != nil && c.earlier.Reply != nil && c.earlier.Reply.Kind == journal.Refused:
-		reply = c.earlier.Reply
 	case standing != nil && stillAsks(standing, &asked):
 		asked, reply = *standing, c.earlier.Reply
 	case g.request.Parent != "" && g.request.Ask == nil:
@@ -113,11 +117,15 @@ func (g *gateway) seekApproval(ctx context.Context, c *call) error {
 	case reply == nil:
 		c.verdict, c.refusal = effects.Deny, &effects.Denied{Reason: c.Operation + " is denied: nobody approved it in time"}
 	case reply.Kind == journal.Refused:
-		c.verdict, c.refusal = effects.Deny, &effects.Denied{Reason: c.Operation + " is denied: it was not approved"}
+		c.verdict, c.refusal = effects.Deny, notApproved(c)
 	default:
 		g.decide(c, true)
 	}
 	return g.record(c.decision(journal.Decided))
+}
+
+func notApproved(c *call) error {
+	return &effects.Denied{Reason: c.Operation + " is denied: it was not approved"}
 }
 
 // standing gives the question that an earlier process left, if it is of the kind.
@@ -179,9 +187,11 @@ type verdict struct {
 }
 
 func (g *gateway) ask(ctx context.Context, pending journal.Pending, told chan<- verdict) {
-	given := verdict{err: errors.New("the host crashed while it asked")}
+	given := verdict{err: errors.New("its goroutine exited")}
 	defer func() {
-		_ = recover()
+		if value := recover(); value != nil {
+			given.err = fmt.Errorf("panic: %v", value)
+		}
 		told <- given
 	}()
 	given.approved, given.err = g.request.Ask(ctx, pending)

@@ -62,7 +62,7 @@ func replyCommand(name, done, short string, reply func(*effc.Host, context.Conte
 					return err
 				case asJSON:
 					return printJSON(map[string]any{"run_id": run.ID, done: pending}, nil)
-				case run.Stateful:
+				case run.Stateful, !run.Resumable():
 					return printText(fmt.Sprintf("%s %s\n", done, describeCall(pending)))
 				}
 				return printText(fmt.Sprintf("%s %s\nnext: effc resume %s\n", done, describeCall(pending), run.ID))

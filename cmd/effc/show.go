@@ -57,7 +57,7 @@ func (f *showFlags) show(ctx context.Context, j *journal.Journal, ids []string) 
 			event := &run.Events[i]
 			fmt.Fprintf(w, "+%s\t%s\t%s\n", event.At.Time().Sub(run.Start().At.Time()).Round(time.Millisecond), event.Kind, f.describe(event))
 		}
-		for _, pending := range run.Pending() {
+		for _, pending := range append(run.Pending(), run.Unsettled()...) {
 			fmt.Fprintf(w, "\npending:\n%s", describePending(pending))
 		}
 	})
@@ -71,7 +71,8 @@ func writeHeading(w io.Writer, run *journal.Run) {
 	for _, row := range [][2]string{
 		{"run", summary.ID}, {"status", summary.Status}, {"script", summary.Script}, {"by", summary.By},
 		{"started", summary.Started.Format(time.RFC3339)}, {"parent", summary.Parent}, {"artifact", summary.Artifact},
-		{"contract", summary.Contract}, {"under", strings.Join(run.Start().Terms, "; ")},
+		{"contract", strings.TrimSpace(summary.Contract + " " + run.Start().ContractFile)},
+		{"under", strings.Join(run.Start().Terms, "; ")},
 		{"confinement", strings.Join(run.Start().Confinement, "; ")}, {"head", summary.Head},
 	} {
 		if row[1] != "" {

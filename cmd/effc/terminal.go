@@ -76,7 +76,7 @@ func describeWrites(writes []effc.Write) string {
 	var items []string
 	counts := map[string]int{}
 	for _, write := range writes {
-		item := fmt.Sprintf("%s (line %d, %s)", write.Operation, write.Line, write.Outcome)
+		item := fmt.Sprintf("%s (line %d%s, %s)", write.Operation, write.Line, labelled(" of child ", write.Run), write.Outcome)
 		if counts[item]++; counts[item] == 1 {
 			items = append(items, item)
 		}
