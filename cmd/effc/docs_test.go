@@ -32,6 +32,7 @@ func pages(t *testing.T) []string {
 }
 
 func TestExamplesInPages(t *testing.T) {
+	addresses := standIn(t)
 	for _, path := range pages(t) {
 		t.Run(strings.TrimPrefix(path, repository+"/"), func(t *testing.T) {
 			t.Parallel()
@@ -44,7 +45,7 @@ func TestExamplesInPages(t *testing.T) {
 					writeContract(t, dir, fences[:i+1])
 					replay(t, dir, block.text)
 				case "output":
-					runExample(t, dir, fences[:i], block.text)
+					runExample(t, dir, fences[:i], addresses, block.text)
 				}
 			}
 		})
@@ -63,13 +64,17 @@ func writeContract(t *testing.T, dir string, fences []fence) bool {
 }
 
 // runExample runs the last of the fences, under the contract that is joined to it, if there is one.
-func runExample(t *testing.T, dir string, fences []fence, want string) {
+func runExample(t *testing.T, dir string, fences []fence, addresses *strings.Replacer, want string) {
 	t.Helper()
 	last := len(fences) - 1
 	if last < 0 || fences[last].language != "kotlin" {
 		t.Fatalf("no script comes before this output:\n%s", want)
 	}
-	script, line := fences[last], "effc run main.effc"
+	fences = slices.Clone(fences)
+	for i := range fences {
+		fences[i].text = addresses.Replace(fences[i].text)
+	}
+	script, line := fences[last], "API_TOKEN="+exampleToken+" effc run main.effc"
 	must(t, os.WriteFile(dir+"/main.effc", []byte(script.text), 0o600))
 	if writeContract(t, dir, fences) {
 		line += " --contract contract.yaml"

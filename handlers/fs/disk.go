@@ -1,7 +1,6 @@
 package fs
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 )
 
@@ -18,6 +18,7 @@ type disk struct {
 	root      *os.Root
 	protected protection
 	measured  measurement
+	swept     sync.Map // by directory
 }
 
 func openDisk(hostPath string, protected protection) (*disk, error) {
@@ -136,7 +137,7 @@ func (d *disk) list(name string) ([]string, error) {
 	}
 	// A script that reads all that it lists should not trip over the contract.
 	return slices.DeleteFunc(names, func(entry string) bool {
-		return slices.Contains(d.protected.resolved, d.hostPath(path.Join(name, entry)))
+		return isTemporary(entry) || slices.Contains(d.protected.resolved, d.hostPath(path.Join(name, entry)))
 	}), nil
 }
 
@@ -160,19 +161,17 @@ func (d *disk) replace(name string, data []byte, old os.FileInfo) error {
 	if old != nil {
 		mode = old.Mode().Perm()
 	}
-	temporary := path.Join(path.Dir(name), ".effc-"+rand.Text())
-	file, err := d.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	temporary, err := d.stage(path.Dir(name), mode, func(file *os.File) error {
+		_, err := file.Write(data)
+		if err == nil && old != nil {
+			err = file.Chmod(mode) // the umask has narrowed it
+		}
+		return errors.Join(err, file.Sync())
+	})
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	if err == nil && old != nil {
-		err = file.Chmod(mode) // the umask has narrowed it
-	}
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = d.root.Rename(temporary, name)
-	}
-	if err != nil {
+	if err := d.root.Rename(temporary, name); err != nil {
 		return errors.Join(err, d.root.Remove(temporary))
 	}
 	return nil
