@@ -52,6 +52,8 @@ func (a *Addition) String() string {
 type rejection struct {
 	error
 	addition *Addition
+	// effects holds all that the script would then be able to ask for.
+	effects []string
 }
 
 func (r *rejection) Unwrap() error { return r.error }
@@ -85,7 +87,7 @@ func (h *Host) withAddition(sources []Source, rejected error) error {
 		addition := &Addition{AutoImport: autoImport && !h.policy.AutoImport}
 		addition.Allow = slices.DeleteFunc(slices.Clone(checked.Manifest.Effects), h.policy.Allows)
 		if len(addition.Allow) > 0 || addition.AutoImport {
-			return &rejection{rejected, addition}
+			return &rejection{rejected, addition, checked.Manifest.Effects}
 		}
 	}
 	return rejected

@@ -26,11 +26,14 @@ type (
 // Report is what the checker finds out about a script.
 type Report struct {
 	// Effects holds the operations that the script may ask of the host, as sorted "effect.operation" names.
+	// It is nil, as Unused is, if errors keep that from being known.
 	Effects []string `json:"effects"`
 	// Unused holds the host's other operations, which the script cannot perform.
 	Unused []string `json:"unused"`
 	// Conditions puts the rules of those effects that have any in plain words. All of an effect's lines apply.
 	Conditions map[string][]string `json:"conditions,omitempty"`
+	// Results holds the types that the contract demands of the result.
+	Results []string `json:"results,omitempty"`
 	// Flows says what can reach each call that writes or has a limit on labels, if the contract has labels.
 	Flows     []CallFlow `json:"flows,omitempty"`
 	Functions []Function `json:"functions,omitempty"`
@@ -43,7 +46,7 @@ type Report struct {
 }
 
 // Check infers a script's types and effects, and builds nothing. With the error of a rejected script comes a
-// report that has no effects.
+// report, which has its effects if only the contract keeps it out.
 func (h *Host) Check(ctx context.Context, sources ...Source) (*Report, error) {
 	return h.checkBy(ctx, nil, sources)
 }
@@ -59,30 +62,44 @@ func (h *Host) checkBy(ctx context.Context, author Labels, sources []Source) (*R
 			offer.Flow.Author = author
 		}
 		checked, diagnostics := check(sources, offer)
-		report := &Report{Effects: []string{}, Unused: []string{}, Diagnostics: diagnostics.Sorted(), Budget: h.policy.Budget}
+		report := &Report{Diagnostics: diagnostics.Sorted(), Budget: h.policy.Budget}
 		if err := diagnostics.Err(); err != nil {
 			err = h.withAddition(sources, err)
-			report.Addition = AdditionOf(err)
+			if rejected, ok := errors.AsType[*rejection](err); ok {
+				report.Addition = rejected.addition
+				h.reportEffects(report, rejected.effects)
+			}
 			return report, err
 		}
+		h.reportEffects(report, checked.Manifest.Effects)
 		var err error
 		if report.Flows, err = h.guardedCalls(checked, offer.Flow); err != nil {
 			refused, _ := errors.AsType[Diagnostics](err)
 			report.Diagnostics = append(report.Diagnostics, refused...)
 			return report, err
 		}
-		report.Effects, report.Functions = append(report.Effects, checked.Manifest.Effects...), checked.Functions
-		report.Unused = slices.DeleteFunc(effects.AllowAll(h.signatures...).Allowed(), func(name string) bool {
-			return slices.Contains(report.Effects, name)
-		})
-		report.Conditions = map[string][]string{}
-		for _, name := range report.Effects {
-			if lines := h.policy.Conditions(name); lines != nil {
-				report.Conditions[name] = lines
-			}
-		}
+		report.Functions = checked.Functions
 		return report, nil
 	})
+}
+
+// reportEffects adds the operations that a script may ask for, and the contract's terms for them.
+func (h *Host) reportEffects(report *Report, names []string) {
+	report.Effects = append([]string{}, names...)
+	report.Unused = slices.DeleteFunc(effects.AllowAll(h.signatures...).Allowed(), func(name string) bool {
+		return slices.Contains(names, name)
+	})
+	report.Conditions = map[string][]string{}
+	for _, name := range names {
+		if lines := h.policy.Conditions(name); lines != nil {
+			report.Conditions[name] = lines
+		}
+	}
+	for _, pinned := range h.policy.Results {
+		if name := pinned.Type.String(); !slices.Contains(report.Results, name) {
+			report.Results = append(report.Results, name)
+		}
+	}
 }
 
 func checkNames(sources []Source) error {

@@ -143,6 +143,9 @@ func (c *checker) unknownName(name string, at diag.Span, kind string, known []st
 	}
 	d := c.errorf(at, "there is no %s `%s` here", kind, name)
 	switch {
+	case slices.Contains(c.hostEffects(), name) && c.host.AutoImport:
+		c.broken[name] = true
+		return d.WithHint("the contract allows no operation of `%s`", name)
 	case slices.Contains(c.hostEffects(), name):
 		c.broken[name] = true
 		line := fmt.Sprintf("@import(%q)", name)

@@ -83,6 +83,9 @@ func (f *checkFlags) printReport(report *effc.Report) error {
 		fmt.Fprintf(&text, "%-8s %s, line %d: %s\n", heading, flow.Operation, flow.Line, flowText(flow))
 	}
 	fmt.Fprintf(&text, "may not: %s\n", mayNot)
+	if len(report.Results) > 0 {
+		fmt.Fprintf(&text, "result:  must be %s\n", strings.Join(report.Results, " and "))
+	}
 	if f.contract != nil || report.Budget != effects.DefaultBudget() {
 		fmt.Fprintf(&text, "within:  %s\n", budgetText(report.Budget))
 	}

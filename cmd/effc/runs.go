@@ -55,7 +55,16 @@ func addFilter(command *cobra.Command, filter *journal.Filter) {
 	flags.Func("since", "only runs that started at the `TIME` or later: a date, an RFC 3339 time, or an age such as 2h", timeInto(&filter.Since))
 	flags.Func("until", "only runs that started before the `TIME`", timeInto(&filter.Until))
 	flags.StringVar(&filter.Parent, "parent", "", "only the children of the run with this `ID`")
-	flags.StringVar(&filter.Status, "status", "", "only runs with this `STATUS`, such as waiting or unfinished")
+	flags.Func("status", "only runs with this `STATUS`, such as waiting or unfinished", func(text string) error {
+		statuses := []effc.Status{
+			effc.StatusOK, effc.StatusFailed, effc.StatusInvalid, effc.StatusUnverified, effc.StatusDenied, effc.StatusExhausted,
+			effc.StatusWaiting, effc.StatusCancelled, effc.StatusInternal, journal.Unfinished, journal.Damaged,
+		}
+		if filter.Status = text; !slices.Contains(statuses, effc.Status(text)) {
+			return fmt.Errorf("expected one of %v", statuses)
+		}
+		return nil
+	})
 	flags.IntVar(&filter.Limit, "limit", 0, "only the newest `N` runs")
 }
 
