@@ -13,8 +13,10 @@ var returnsKeys = vocabulary{what: "key of `returns`", known: []string{"type", "
 // readReturns takes a type alone, or a mapping that also declares its classes.
 func (r *writtenRule) readReturns(value node) error {
 	r.returns = &writtenResult{place: value}
-	if value.Kind != yaml.MappingNode {
+	if value.ShortTag() == tagString {
 		return value.Decode(&r.returns.name)
+	} else if value.Kind != yaml.MappingNode {
+		return value.expected("a type, such as List<String>")
 	}
 	err := value.eachMember(func(key, value node) error {
 		if into := map[string]*string{"type": &r.returns.name, "declare": &r.returns.declare}[key.Value]; into != nil {
