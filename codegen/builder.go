@@ -19,6 +19,9 @@ type builder struct {
 	// cold is set where code runs only once, so that it should be small rather than fast.
 	cold bool
 
+	// latestSite is the site that was last asked for.
+	latestSite int
+
 	finallies []*finallyBlock
 	// catches counts the try blocks with a catch that are open in this function.
 	catches int

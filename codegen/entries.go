@@ -64,14 +64,16 @@ type siteTable struct {
 // site numbers a place in the code being lowered. The library's code counts as the script's call of it.
 func (b *builder) site(at diag.Span) int {
 	if b.scope.library || at.Source == nil {
-		return b.scope.inlinedAt
+		b.latestSite = b.scope.inlinedAt
+		return b.latestSite
 	}
 	s := site{functionName(b.scope), fileOf(at), lineOf(at), b.scope.inlinedAt}
 	if b.siteIndex[s] == 0 {
 		b.sites = append(b.sites, s)
 		b.siteIndex[s] = len(b.sites)
 	}
-	return b.siteIndex[s]
+	b.latestSite = b.siteIndex[s]
+	return b.latestSite
 }
 
 func functionName(s *scope) string {

@@ -16,6 +16,8 @@ type facts struct {
 	overriders map[*ir.Func][]*ir.Func
 	// handledClasses holds the effects that the script itself handles somewhere.
 	handledClasses map[*ir.Class]bool
+	// trustsCasts is set if the script has no cast to a type that cannot be checked in full.
+	trustsCasts bool
 	// suspension is the effect by which a task waits, or nil if the script starts none.
 	suspension *ir.Class
 	// constants holds the top-level vals that are set to a constant.
@@ -50,6 +52,7 @@ func (f *facts) scan(program *ir.Program) {
 			work = append(work, class.Methods...)
 		}
 	}
+	f.trustsCasts = !search(slices.Clone(work), func(e ir.Expr, _ func(*ir.Func)) bool { return isUnchecked(e) })
 	sets := map[*ir.Global]int{}
 	search(work, func(e ir.Expr, follow func(*ir.Func)) bool {
 		switch e := e.(type) {
@@ -68,6 +71,13 @@ func (f *facts) scan(program *ir.Program) {
 		}
 		return false
 	})
+}
+
+// isUnchecked reports whether e is a cast that may leave a value under a type argument that it does not have.
+func isUnchecked(e ir.Expr) bool {
+	cast, isCast := e.(*ir.Cast)
+	return isCast && (cast.Type.Param != nil || len(cast.Type.Args) > 0) &&
+		cast.Type.WithNullable(false).String() != cast.Value.Info().Type.WithNullable(false).String()
 }
 
 // callee is the function that an expression calls by name, or nil.

@@ -194,6 +194,26 @@ func (b *builder) asExactly(reference low.Expr, class *ir.Class) (instance, ok *
 	return b.pair(rep, "$.("+rep.Go+")", reference)
 }
 
+// requireRep throws, as the JVM would, where a value turns out not to be what an unchecked cast said.
+func (b *builder) requireRep(value low.Expr, to low.Rep) {
+	var fits low.Expr
+	name := strings.TrimPrefix(to.Go, "*guest.")
+	switch {
+	case to.Scalar() != "":
+		fits, name = b.hasTag(b.coerce(value, low.ValueRep), to), strings.Replace(to.Scalar(), "Bool", "Boolean", 1)
+	case to.Kind == low.Pointer:
+		if _, fits = b.pair(to, "$.("+to.Go+")", b.inInterface(value)); to.Nullable {
+			fits = b.or(fits, func() low.Expr { return b.isNil(value) })
+		}
+		if l := b.layoutByGo[to.Go]; l != nil {
+			name = l.class.Name
+		}
+	default:
+		return
+	}
+	b.when(b.not(fits), func() { b.raise(b.latestSite, "guest.CastFailed($, $)", b.coerce(value, low.ValueRep), text(name)) })
+}
+
 func (b *builder) cast(e *ir.Cast) low.Expr {
 	value := b.expr(e.Value)
 	if !e.Checked || b.dead {

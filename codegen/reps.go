@@ -119,6 +119,9 @@ func (b *builder) coerce(value low.Expr, to low.Rep) low.Expr {
 	if origin := b.origins[value]; origin != nil && origin.Rep().Go == to.Go {
 		return origin
 	}
+	if !b.trustsCasts && from.Kind != low.Plumbing {
+		b.requireRep(value, to)
+	}
 	converted := b.convert(value, to)
 	if v, isVar := value.(*low.Var); !isVar || !v.Mutable {
 		b.origins[converted] = value
