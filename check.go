@@ -91,7 +91,7 @@ func (h *Host) reportEffects(report *Report, names []string) {
 	})
 	report.Conditions = map[string][]string{}
 	for _, name := range names {
-		if lines := h.policy.Conditions(name); lines != nil {
+		if lines := append(h.policy.Conditions(name), h.policy.Overrides(name)...); lines != nil {
 			report.Conditions[name] = lines
 		}
 	}

@@ -9,26 +9,42 @@ import (
 
 // Conditions puts the rules of an operation in plain words, one line for each contract that adds any.
 func (p Policy) Conditions(operation string) (lines []string) {
-	for i, rules := range p.Allow[operation] {
-		if line := rules.words(i == 0); line != unconditional && !slices.Contains(lines, line) && !slices.Contains(lines, rules.words(true)) {
+	for _, rules := range p.Allow[operation] {
+		var cases []string
+		for _, rule := range rules {
+			cases = append(cases, rule.words(len(rules) == 1))
+		}
+		if line := strings.Join(cases, "; otherwise "); line != unconditional && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
 	return lines
 }
 
-// words is told whether the rules are the host's own, since no others can make a call read-only.
-func (r Rules) words(own bool) string {
-	var cases []string
-	for _, rule := range r {
-		cases = append(cases, rule.words(len(r) == 1, own))
+// Overrides puts each read_only of an operation in plain words. Only the host's own rules can make a call read-only.
+func (p Policy) Overrides(operation string) (lines []string) {
+	for layer, rules := range p.Allow[operation] {
+		for i, rule := range rules {
+			if rule.ReadOnly == nil || *rule.ReadOnly && layer > 0 {
+				continue
+			}
+			line := map[bool]string{true: "counted as read-only", false: "counted as a write"}[*rule.ReadOnly]
+			if rule.When != nil {
+				line += " when " + rule.When.Source
+			} else if i > 0 {
+				line += " under the last rule"
+			}
+			if !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
 	}
-	return strings.Join(cases, "; otherwise ")
+	return lines
 }
 
 const unconditional = "freely"
 
-func (r *Rule) words(alone, own bool) string {
+func (r *Rule) words(alone bool) string {
 	var limits []string
 	if r.Ask != nil && r.Ask.Source == Always().Source {
 		limits = append(limits, "with approval")
@@ -40,11 +56,6 @@ func (r *Rule) words(alone, own bool) string {
 		counts[len(counts)-1] += " across " + r.Pattern
 	}
 	limits = slices.Concat(limits, counts, r.Flow.wording())
-	if r.ReadOnly != nil && !*r.ReadOnly {
-		limits = append(limits, "counted as a write")
-	} else if r.ReadOnly != nil && own {
-		limits = append(limits, "counted as read-only")
-	}
 	switch {
 	case r.When == nil && len(limits) == 0:
 		return unconditional

@@ -14,7 +14,8 @@ func TestCheckTellsEachTermOnce(t *testing.T) {
 	replay(t, dir, `$ effc lease issue --contract some.yaml > lease 2> /dev/null
 $ echo 'bank.pay(); "paid"' | effc check - --contract some.yaml --lease lease
 may:     bank.pay
-         bank.pay with approval, counted as read-only
+         bank.pay with approval
+           and counted as read-only
 may not: console.write, or anything else
 result:  must be String
 within:  …
