@@ -34,7 +34,7 @@ func (b *builder) getGlobal(source *ir.Global, site int) low.Expr {
 		return unit
 	}
 	if source.Init != nil {
-		b.initialise(source.Init, site)
+		b.initialise(source, site)
 	}
 	variable := b.global(source)
 	value := b.compute(variable.rep, variable.name)
@@ -58,8 +58,11 @@ func (b *builder) enumValues(enum *ir.Type, at diag.Span) low.Expr {
 func (b *builder) inTopLevelCode() bool { return b.scope.function == b.source.Entries[0].Setup }
 
 // initialise runs an initialiser unless it has started already.
-func (b *builder) initialise(init *ir.Func, site int) {
-	if b.readiness[init] == "" {
+func (b *builder) initialise(source *ir.Global, site int) {
+	init := source.Init
+	if source.Started != nil {
+		b.readiness[init] = b.global(source.Started).name
+	} else if b.readiness[init] == "" {
 		b.readiness[init] = b.packageVariable("started", low.BoolRep)
 	}
 	started := b.readiness[init]

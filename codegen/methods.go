@@ -258,11 +258,7 @@ func dataFields(class *ir.Class) []*ir.Field {
 
 // classVariable declares a class's guest.Class.
 func (g *generator) classVariable(l *layout) string {
-	named := l.class
-	if enumBase(named) != nil && named.Kind != ir.EnumClass {
-		named = superclass(named)
-	}
-	literal := op(low.PlumbingRep("guest.Class"), "guest.Class{Name: $", goText(named.Name))
+	literal := op(low.PlumbingRep("guest.Class"), "guest.Class{Name: $", goText(l.class.Name))
 	if fields := dataFields(l.class); fields != nil {
 		list := placeholders(len(fields))
 		literal.Text += ", Fields: []string{" + list[1:len(list)-1] + "}"

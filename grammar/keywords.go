@@ -27,7 +27,11 @@ func (f *filter) prelude(it *item) bool {
 func (f *filter) annotation(it *item) {
 	t, kind := f.peek(0), tAnnotation
 	called := f.after(f.next) != f.afterAnnotation(f.next)
-	switch target, name := splitAnnotation(f.text(t)); {
+	target, name := splitAnnotation(f.text(t))
+	if hint := serialisationHint(name, called); hint != "" {
+		f.problems.Errorf(f.span(t), "`@%s` is not supported, and ignoring it would change the JSON", name).WithHint("%s", hint)
+	}
+	switch {
 	case target == "file" || name == "import":
 		kind, called = tFileAnnotation, f.peek(1).kind == tLparen
 		it.prelude, it.operand = false, true

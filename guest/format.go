@@ -50,7 +50,7 @@ func Format(pattern *String, arguments *List) *String {
 			last = next
 		}
 		if last < 1 || last > ListSize(arguments) {
-			Raise(IllegalArgumentFault, "Format specifier '"+spec.source+"'")
+			Raise(formatArgumentFault, "Format specifier '"+spec.source+"'")
 			continue
 		}
 		spec.write(&out, ListGet(arguments, last-1))
@@ -78,12 +78,12 @@ func parseSpecifier(text string) specifier {
 			culprit = string(c)
 			break
 		}
-		Raise(IllegalArgumentFault, "Conversion = '"+culprit+"'")
+		Raise(unknownConversionFault, "Conversion = '"+culprit+"'")
 		return spec
 	}
 	spec.conversion, spec.source = rest[0], text[:len(text)-len(rest)+1]
 	if problem := spec.problem(); problem != "" {
-		Raise(IllegalArgumentFault, problem)
+		Raise(formatFault, problem)
 	}
 	return spec
 }
@@ -173,7 +173,7 @@ func (s *specifier) convert(argument Value) *String {
 	if text := s.convertNumber(argument); text != nil {
 		return text
 	}
-	Raise(IllegalArgumentFault, string(rune(conversion))+" != "+jvmClassName(argument))
+	Raise(formatConversionFault, string(rune(conversion))+" != "+jvmClassName(argument))
 	return &emptyString
 }
 

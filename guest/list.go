@@ -140,6 +140,13 @@ func ListStamp(l *List) int64 {
 	return int64(l.stamp)
 }
 
+// ListNoteSorted makes a sort end the loops over a list, as it does for the JVM's ArrayList.
+func ListNoteSorted(l *List) {
+	if l.flavor == plainFlavor && l.source == nil && ListSize(l) > 1 {
+		l.stamp++
+	}
+}
+
 // ConcurrentChange throws the exception for a collection that was changed during a loop over it.
 //
 //go:noinline

@@ -61,11 +61,24 @@ func ParseInt(s *String, radix int64) Value {
 		return Null()
 	}
 	payScan(len(s.text) + stringCost)
-	n, err := strconv.ParseInt(s.text, int(radix), 64)
+	text := s.text
+	if !s.isASCII() {
+		Reserve(int64(len(text)))
+		text = strings.Map(asciiDigit, text)
+	}
+	n, err := strconv.ParseInt(text, int(radix), 64)
 	if err != nil {
 		return Null()
 	}
 	return Int(n)
+}
+
+// asciiDigit turns a decimal digit of any script into the usual one, and leaves other characters.
+func asciiDigit(c rune) rune {
+	if digit := CharDigit(c, 10); digit >= 0 {
+		return '0' + rune(digit)
+	}
+	return c
 }
 
 // ParseDouble reads a Double by the JVM's rules, or gives null.

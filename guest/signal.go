@@ -56,6 +56,10 @@ const (
 	JSONFault
 	HostErrorFault
 	DeniedFault
+	formatFault
+	formatConversionFault
+	formatArgumentFault
+	unknownConversionFault
 )
 
 var faultClasses = [...]string{
@@ -63,6 +67,7 @@ var faultClasses = [...]string{
 	"ArrayIndexOutOfBoundsException", "NoSuchElementException", "IllegalArgumentException", "IllegalStateException",
 	"NumberFormatException", "NullPointerException", "ClassCastException", "UnsupportedOperationException",
 	"ConcurrentModificationException", "UninitializedPropertyAccessException", "JsonException", "HostError", "Denied",
+	"IllegalFormatException", "IllegalFormatConversionException", "MissingFormatArgumentException", "UnknownFormatConversionException",
 }
 
 // Fault is an exception thrown by the runtime.

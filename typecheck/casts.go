@@ -3,6 +3,7 @@ package typecheck
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/grammar/syntax"
@@ -74,8 +75,11 @@ func (c *checker) typeTest(value ir.Expr, written syntax.Type, negated bool, at 
 	if c.isInvalid(target) || !c.isTestable(&ir.Type{Class: target.Class, Param: target.Param}, written.Span()) {
 		target = c.invalid
 	} else if c.isErased(target, typeOf(value)) {
-		c.errorf(written.Span(), "`%s` cannot be tested for, since type arguments are erased", target).
+		d := c.errorf(written.Span(), "`%s` cannot be tested for, since type arguments are erased", target).
 			WithHint("write `*` for each type argument, or make the type parameter `reified`")
+		if name := written.Span().Text(); isLibraryClass(target, "Array") && !strings.Contains(name, "<") {
+			d.WithHint("`%s` is `%s` here: write `is Array<*>`, and test an element for its type", name, target)
+		}
 	}
 	test := &ir.Is{Node: ir.Node{Span: at, Type: c.boolean}, Value: value, Target: target}
 	implied := implications{ifTrue: c.factsIfTyped(value, target)}
@@ -118,6 +122,7 @@ func (c *checker) cast(e *syntax.Cast) ir.Expr {
 	if c.isInvalid(target) || !c.isTestable(target, e.Type.Span()) {
 		return c.invalidExpr(e.Span())
 	}
+	c.checkStaysReadOnly(typeOf(value), target, e.Type.Span())
 	if !e.Safe {
 		c.learn(c.factsIfTyped(value, target)...)
 		return &ir.Cast{Node: ir.Node{Span: e.Span(), Type: target}, Value: value, Checked: true}
@@ -129,4 +134,15 @@ func (c *checker) cast(e *syntax.Cast) ir.Expr {
 	whole := c.sequence(append(statements, choice), choice.Type)
 	c.implied[whole] = implications{ifNotNull: c.factsIfTyped(value, target.WithNullable(false))}
 	return whole
+}
+
+// checkStaysReadOnly refuses a cast that makes a collection mutable. On the JVM, what it then allows depends on a class
+// that is not told apart here.
+func (c *checker) checkStaysReadOnly(value, target *ir.Type, at diag.Span) {
+	for _, kind := range []string{"List", "Set", "Map"} {
+		if !c.scope.library && isLibraryClass(value, kind) && isLibraryClass(target, "Mutable"+kind) {
+			c.errorf(at, "a read-only `%s` cannot be cast to a mutable one", kind).
+				WithHint("copy it with `.toMutable%s()`, or declare it as a `Mutable%[1]s`", kind)
+		}
+	}
 }

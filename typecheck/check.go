@@ -7,6 +7,8 @@
 package typecheck
 
 import (
+	"strings"
+
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/grammar"
@@ -72,6 +74,8 @@ type checker struct {
 	boundChecks []func()
 	// importPaths holds the full name of each imported class. The library may have statics under it.
 	importPaths map[string]string
+	// mayCatch is set if the script may catch exceptions. One that cannot needs no guards on its initialisers.
+	mayCatch bool
 	// tools holds the signature behind each effect and class that the host has made from JSON Schemas.
 	tools map[*ir.Class]*effects.Signature
 }
@@ -165,6 +169,8 @@ func checkScript(sources []*diag.Source, host Host) *checker {
 func (c *checker) checkFiles(files []*syntax.File) {
 	c.files = files
 	for _, file := range files {
+		text := file.Span().Text()
+		c.mayCatch = c.mayCatch || strings.Contains(text, "catch") || strings.Contains(text, "Catching")
 		for _, name := range file.Broken {
 			c.broken[name.Text] = true
 		}
@@ -191,6 +197,7 @@ func (c *checker) checkFiles(files []*syntax.File) {
 	for _, check := range c.boundChecks {
 		check()
 	}
+	c.dropResultUnlessData(setup)
 	c.findEntries(setup)
 	c.reachLibrary()
 }

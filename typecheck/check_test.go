@@ -135,3 +135,40 @@ func TestFilesShareTheirDeclarations(t *testing.T) {
 		t.Errorf("a clash should name the other file, got:\n%v", found)
 	}
 }
+
+func TestAScriptsPackageQualifiesItsNames(t *testing.T) {
+	const util = "package org.util\nfun one() = 1\nval Two = 2\nclass Box\nobject Tools { val three = 3 }"
+	if _, found := check(util, "val box: org.util.Box = org.util.Box()\norg.util.one() + org.util.Two.inc() + org.util.Tools.three"); len(found) > 0 {
+		t.Error(found)
+	}
+}
+
+func TestUseBeforeALaterFileNamesThatFile(t *testing.T) {
+	if _, found := check("val base = later + 1", "val later = listOf(1).size"); len(found) != 1 || !strings.Contains(found[0].Hint, "put b.effc before a.effc") {
+		t.Errorf("got:\n%v", found)
+	}
+}
+
+func TestWhatIsUnsupportedIsNeverSuggested(t *testing.T) {
+	if _, found := check("Exception().addSuppresed(Exception())"); len(found) != 1 || found[0].Hint != "" {
+		t.Errorf("got:\n%v", found)
+	}
+}
+
+func TestOnlyDataIsTheResultOfTopLevelCode(t *testing.T) {
+	const classes = "class Account\ninterface Shape\ndata class Dot(val x: Int) : Shape\ninterface Job\ndata class Holder(val job: Job?)\nenum class E { A }\n"
+	for last, want := range map[string]bool{
+		"Account()": false, "listOf(Account())": false, "Holder(null)": false, "async { 1 }": false, "StringBuilder()": false,
+		"sequenceOf(1)": false, "run { { 1 } }": false, "runCatching { 1 }": false, `Regex("a")`: false, "Exception()": false,
+		"Dot(1) as Shape": true, "1 as Any": true, "E.A": true, `mapOf("a" to (1 to 2.0))`: true, "emptyList<Nothing>()": true, `"a"`: true,
+		"LocalDate.of(2024, 1, 2)": true, `Json.parse("1")`: true, "null": true, "BigDecimal(1)": true, "1.minutes": true, "1..2": true,
+	} {
+		checked, found := check(classes + last)
+		if len(found) > 0 {
+			t.Fatal(found)
+		}
+		if got := checked.Program.Entries[0].Setup.Result.String() != "Unit"; got != want {
+			t.Errorf("%s: has a result is %v, want %v", last, got, want)
+		}
+	}
+}

@@ -260,8 +260,13 @@ func (c *checker) objectExpr(e *syntax.ObjectExpr) ir.Expr {
 func (c *checker) lazyGlobals(cl *class, globals []*ir.Global, body func(at diag.Span) ir.Expr) {
 	init := c.newFunction(declaration{name: cl.name, span: cl.span, header: noHeader, home: cl.static})
 	init.ir.Result = c.unit
-	c.synthesise(init, body)
+	var started *ir.Global
+	if !cl.ir.Library && c.mayCatch {
+		started = &ir.Global{Name: "started", Span: cl.span, Type: c.boolean, Mutable: true}
+	}
+	c.synthesise(init, func(at diag.Span) ir.Expr { return c.guardInitialiser(body(at), started, at) })
 	for _, global := range globals {
+		global.Started = started
 		global.Init = c.signature(init).ir
 	}
 }

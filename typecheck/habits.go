@@ -32,6 +32,18 @@ var rephrased = map[string]string{
 	"fetch":       ambientHint,
 	"open":        ambientHint,
 	"console.log": "write `println(…)`",
+
+	"JsonElement": jsonHint, "JsonObject": jsonHint, "JsonArray": jsonHint, "JsonPrimitive": jsonHint, "JsonNode": jsonHint,
+	"JsonParser": jsonHint, "buildJsonObject": jsonHint, "buildJsonArray": jsonHint, "jacksonObjectMapper": jsonHint,
+	"GsonBuilder": jsonHint, "Moshi": jsonHint, "Json.parseToJsonElement": jsonHint, "Json.encodeToJsonElement": jsonHint,
+	"Json.decodeFromJsonElement": jsonHint, "Json.Default": jsonHint,
+
+	"delay": coroutineHint, "launch": coroutineHint, "withContext": coroutineHint, "withTimeout": coroutineHint,
+	"withTimeoutOrNull": coroutineHint, "supervisorScope": coroutineHint, "Dispatchers": coroutineHint, "GlobalScope": coroutineHint,
+	"CoroutineScope": coroutineHint, "Job": coroutineHint, "Channel": coroutineHint, "Mutex": coroutineHint, "Semaphore": coroutineHint,
+	"flow": coroutineHint, "flowOf": coroutineHint, "Flow": coroutineHint,
+
+	"com": packageHint(""), "org": packageHint(""), "javax": packageHint(""),
 }
 
 // hintAtHabit says what to write for a name from another language, and reports whether it is one.

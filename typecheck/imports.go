@@ -124,7 +124,10 @@ func (c *checker) importName(line *syntax.Import) {
 	}
 	last := line.Path[len(line.Path)-1]
 	imported := staticImport{from: from, name: last.Text, as: cmp.Or(line.Alias, last).Text}
-	if from == nil || !c.isImportable(imported, line.Span()) {
+	if last.Text == "Serializable" && line.Path[0].Text == "kotlinx" {
+		return
+	}
+	if from == nil || !c.isImportable(imported, line) {
 		c.broken[imported.as] = true
 		return
 	}
@@ -171,9 +174,6 @@ func dotted(path []*syntax.Name) string {
 }
 
 func (c *checker) importAll(line *syntax.Import, from *qualifier) {
-	own := slices.ContainsFunc(c.files, func(file *syntax.File) bool {
-		return len(file.Package) > 0 && file.Package[0].Text == line.Path[0].Text
-	})
 	switch path := dotted(line.Path); {
 	case from == nil:
 	case !from.isPackage():
@@ -185,14 +185,39 @@ func (c *checker) importAll(line *syntax.Import, from *qualifier) {
 				}
 			}
 		}
-	case !own && !slices.Contains(openPackages, path):
-		c.errorf(line.Span(), "`%s` is not available to scripts", path).WithHint(ambientHint)
+	case !c.isOwnPackage(line.Path[0].Text, 0) && !slices.Contains(openPackages, path):
+		c.errorf(line.Span(), "`%s` is not available to scripts", path).WithHint("%s", packageHint(path))
 	}
 }
 
-const ambientHint = "files, the network, the clock and randomness are host effects, such as `fs`, `http`, `clock` and `random`"
+// isOwnPackage reports whether a package line of the script has the name at a position of its path.
+func (c *checker) isOwnPackage(name string, position int) bool {
+	return slices.ContainsFunc(c.files, func(file *syntax.File) bool {
+		return len(file.Package) > position && file.Package[position].Text == name
+	})
+}
 
-func (c *checker) isImportable(imported staticImport, at diag.Span) bool {
+// packageHint says what stands in for something that a package of the given path would have.
+func packageHint(path string) string {
+	for name := range strings.SplitSeq(path, ".") {
+		switch name {
+		case "serialization", "json", "jackson", "gson", "moshi", "klaxon":
+			return jsonHint
+		case "coroutines", "concurrent":
+			return coroutineHint
+		}
+	}
+	return "only the names in the library reference exist, and they need no import; " + ambientHint
+}
+
+const (
+	ambientHint   = "files, the network, the clock and randomness are host effects, such as `fs`, `http`, `clock` and `random`"
+	jsonHint      = "JSON needs no library or set-up: write `Json.parse(text)`, `json.decode<T>()` and `toJson(value)`"
+	coroutineHint = "there are no coroutines: `async { }` and `parallelMap` overlap host calls, and waiting is the host's `clock` effect"
+)
+
+func (c *checker) isImportable(imported staticImport, line *syntax.Import) bool {
+	at := line.Span()
 	if !imported.from.isPackage() {
 		return imported.from.class == nil || c.isSupported(imported.from.class, at, c.script)
 	}
@@ -201,7 +226,7 @@ func (c *checker) isImportable(imported staticImport, at diag.Span) bool {
 	}
 	entries := slices.DeleteFunc(slices.Clone(c.index.Names[imported.name]), func(e *stdlib.Entry) bool { return e.Internal })
 	if len(entries) == 0 && !c.index.Groups[imported.name] {
-		c.errorf(at, "`%s` is not available to scripts", imported.name).WithHint(ambientHint)
+		c.errorf(at, "`%s` is not available to scripts", imported.name).WithHint("%s", packageHint(dotted(line.Path)))
 		return false
 	}
 	named := c.libraryTypeNamed(imported.name, c.script)

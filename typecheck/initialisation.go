@@ -103,3 +103,18 @@ func (c *checker) wakeCompanion(cl *class) []ir.Expr {
 	}
 	return []ir.Expr{c.instance(cl.companion, cl.span)}
 }
+
+// guardInitialiser turns what an initialiser throws into ExceptionInInitializerError, and clears started so that no
+// later use sees what it left half made. Without started there is no guard.
+func (c *checker) guardInitialiser(body ir.Expr, started *ir.Global, at diag.Span) ir.Expr {
+	if started == nil {
+		return body
+	}
+	node := ir.Node{Span: at, Type: c.unit}
+	thrown := &ir.Var{Name: "thrown", Span: at, Type: c.libraryType("Throwable")}
+	failure := c.sequence([]ir.Expr{
+		&ir.SetGlobal{Node: node, Global: started, Value: c.constant(at, false)},
+		c.callLibrary("initialiserFailed", at, get(thrown, at)),
+	}, c.nothing)
+	return &ir.Try{Node: node, Body: c.sequence([]ir.Expr{body, c.constant(at, ir.Unit{})}, c.unit), Catches: []ir.Catch{{Var: thrown, Body: failure}}}
+}

@@ -45,6 +45,8 @@ type qualifier struct {
 	args  []*ir.Type
 	// group is the name under which the library may have statics for it.
 	group string
+	// ownDepth is the length of its path if it is a package of the script's own, and otherwise 0.
+	ownDepth int
 }
 
 func (q *qualifier) isPackage() bool { return q.class == nil && q.group == "" }
@@ -247,6 +249,10 @@ func (c *checker) replaces(member, other symbol) (replaced bool) {
 
 func (w *lookup) qualified(q *qualifier) {
 	name := w.site.name
+	if q.ownDepth > 0 {
+		w.offerPlain(w.script.names[name])
+		return
+	}
 	if q.isPackage() {
 		w.fromPackage(name)
 		return
@@ -278,6 +284,9 @@ func (c *checker) qualifierOf(e syntax.Expr) *qualifier {
 	switch e := e.(type) {
 	case *syntax.Name:
 		sym := c.lookupType(e.Text, c.scope)
+		if sym == nil && c.startsOwnPackage(e.Text, c.scope) && !c.namesValue(e) {
+			return &qualifier{name: e.Text, ownDepth: 1}
+		}
 		if sym == nil && !c.index.Groups[e.Text] && !slices.Contains(packageRoots, e.Text) || c.namesValue(e) {
 			return nil
 		}
@@ -286,6 +295,12 @@ func (c *checker) qualifierOf(e syntax.Expr) *qualifier {
 		outer := c.qualifierOf(e.X)
 		switch {
 		case outer == nil || e.Safe:
+		case outer.ownDepth > 0 && c.isOwnPackage(e.Name.Text, outer.ownDepth):
+			return &qualifier{name: e.Name.Text, ownDepth: outer.ownDepth + 1}
+		case outer.ownDepth > 0:
+			if own := firstType(c.script.names[e.Name.Text]); own != nil {
+				return c.qualifierFor(own, e.Name, false)
+			}
 		case outer.isPackage():
 			isValue := len(c.index.Names[e.Name.Text]) > 0 && !startsLower(e.Name.Text)
 			return c.qualifierFor(c.libraryTypeNamed(e.Name.Text, c.scope), e.Name, !isValue && startsLower(e.Name.Text))
@@ -301,6 +316,11 @@ func (c *checker) qualifierOf(e syntax.Expr) *qualifier {
 		}
 	}
 	return nil
+}
+
+// startsOwnPackage reports whether a name begins the path of one of the script's packages. A host's effect comes first.
+func (c *checker) startsOwnPackage(name string, from *scope) bool {
+	return !from.library && c.isOwnPackage(name, 0) && !slices.Contains(packageRoots, name) && !slices.Contains(c.hostEffects(), name)
 }
 
 func isValue(sym symbol) bool { return namespace(sym) == "value" }

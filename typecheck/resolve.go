@@ -190,6 +190,7 @@ func (c *checker) commit(cand *candidate, s *site) ir.Expr {
 		return cand.value
 	}
 	f := cand.fn
+	c.checkPattern(cand, s)
 	declared := c.resultOf(f, s.nameSpan)
 	if f.constructs != nil && s.initialises == nil {
 		declared = f.constructs.self

@@ -34,7 +34,9 @@ func (c *checker) reportMissing(s *site, rejected []rejection) {
 		c.hintAtMutability(d, s, t)
 	case s.qualifier != nil:
 		d = c.errorf(s.nameSpan, "`%s` has no `%s`", s.qualifier.name, s.name)
-		if !hintAtHabit(d, s.qualifier.name+"."+s.name, s.span) {
+		if s.qualifier.isPackage() && s.qualifier.ownDepth == 0 {
+			d.WithHint("%s", packageHint(s.span.Text()))
+		} else if !hintAtHabit(d, s.qualifier.name+"."+s.name, s.span) {
 			c.suggest(d, s.name, s.nameSpan, c.staticNames(s.qualifier))
 		}
 		if cl := s.qualifier.class; cl != nil && cl.effect != nil {
@@ -120,7 +122,7 @@ func (c *checker) reportSymbolMisuse(each found, s *site) bool {
 		}
 	case *property, *variable:
 		if p, isProperty := sym.(*property); isProperty && p.awaited && c.frame == c.topLevel {
-			c.errorf(at, "`%s` is used before line %d, which declares it", s.name, p.span.Line())
+			c.reportEarlyUse(p, at)
 		} else if s.reading || each.extension != nil && !isExtension(sym) {
 			return false
 		} else if v, isVariable := sym.(*variable); !isVariable || v.typ == nil || !c.isInvalid(v.typ) {
@@ -130,6 +132,15 @@ func (c *checker) reportSymbolMisuse(each found, s *site) bool {
 		return false
 	}
 	return true
+}
+
+func (c *checker) reportEarlyUse(p *property, at diag.Span) {
+	if p.span.Source == at.Source {
+		c.errorf(at, "`%s` is used before line %d, which declares it", p.name, p.span.Line())
+		return
+	}
+	c.errorf(at, "`%s` is used before line %d of %s, which declares it", p.name, p.span.Line(), p.span.File()).
+		WithHint("the files' top-level code runs in the order of the files: put %s before %s", p.span.File(), at.File())
 }
 
 func (c *checker) unknownType(name *syntax.Name, s *scope) {
@@ -194,9 +205,13 @@ func distanceBetween(a, b string) int {
 	return 2*letters + count(startsLower(a) != startsLower(b))
 }
 
+func isUsable(entry *stdlib.Entry) bool {
+	return !entry.Internal && !strings.Contains(entry.Text, "@Unsupported(")
+}
+
 func (c *checker) libraryNames(keep func(*stdlib.Entry) bool) (names []string) {
 	for _, entry := range c.index.All {
-		if !entry.Internal && len(entry.Groups) == 0 && keep(entry) {
+		if len(entry.Groups) == 0 && isUsable(entry) && keep(entry) {
 			names = append(names, entry.Name)
 		}
 	}
@@ -250,7 +265,7 @@ func (c *checker) memberNames(t *ir.Type) []string {
 
 func (c *checker) staticNames(q *qualifier) (names []string) {
 	for _, entry := range c.index.All {
-		if slices.Contains(entry.Groups, q.name) {
+		if slices.Contains(entry.Groups, q.name) && isUsable(entry) {
 			names = append(names, entry.Name)
 		}
 	}

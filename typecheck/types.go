@@ -89,6 +89,8 @@ func (c *checker) typeSymbol(t *syntax.NamedType, s *scope) symbol {
 	switch {
 	case t.Qualifier == nil:
 		found = c.lookupType(t.Name.Text, s)
+	case c.isPackage(t.Qualifier, s) && c.startsOwnPackage(rootOf(t).Text, s):
+		found = firstType(c.script.names[t.Name.Text])
 	case c.isPackage(t.Qualifier, s):
 		found = c.libraryTypeNamed(t.Name.Text, s)
 	default:
@@ -109,11 +111,18 @@ func (c *checker) typeSymbol(t *syntax.NamedType, s *scope) symbol {
 	return found
 }
 
+func rootOf(t *syntax.NamedType) *syntax.Name {
+	for t.Qualifier != nil {
+		t = t.Qualifier
+	}
+	return t.Name
+}
+
 func (c *checker) isPackage(t *syntax.NamedType, s *scope) bool {
 	if t.Qualifier != nil {
 		return startsLower(t.Name.Text) && c.isPackage(t.Qualifier, s)
 	}
-	return slices.Contains(packageRoots, t.Name.Text) && c.lookupType(t.Name.Text, s) == nil
+	return (slices.Contains(packageRoots, t.Name.Text) || c.startsOwnPackage(t.Name.Text, s)) && c.lookupType(t.Name.Text, s) == nil
 }
 
 func startsLower(name string) bool { return name != "" && unicode.IsLower(rune(name[0])) }

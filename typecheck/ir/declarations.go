@@ -108,6 +108,8 @@ type Global struct {
 	// Init, if set, runs once before the first read and sets the global. The entries of an enum share one.
 	// A script's own top-level variables have none: the top-level code sets them in order.
 	Init *Func
+	// Started, if set, is the flag that says that Init has started. Init clears it to be run again.
+	Started *Global
 }
 
 // FuncKind tells the sorts of function apart.

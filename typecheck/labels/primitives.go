@@ -68,7 +68,7 @@ func flows() map[string]flow {
 		{"BufferAppendAll", func(p *primitive) value { p.add(p.itemsOf(p.last())); return p.args[0] }},
 		{"ListSet ListFill EntrySetValue", func(p *primitive) value { return p.replace(p.last()) }},
 		{"ListOverwrite", func(p *primitive) value { return p.replace(p.itemsOf(p.last())) }},
-		{"CollectionClear ListReverse", changes},
+		{"CollectionClear ListReverse ListNoteSorted", changes},
 		{"ListRemoveAt QueuePoll", func(p *primitive) value { p.add(value{}); return p.items(0) }},
 		{"CollectionRemove ListSort", func(p *primitive) value { return changes(p.look(comparing, p.args...)) }},
 		{"ElementsRemoveMarked", func(p *primitive) value { return p.look(looking, p.args[1]).add(value{}) }},
