@@ -139,6 +139,11 @@ func (r *FlowRules) WithKept(operation string, line int, found Labels) *FlowRule
 	return &changed
 }
 
+// AtStart holds the labels that are in a run before it has called anything.
+func (r *FlowRules) AtStart() Labels {
+	return r.Input.All().Union(r.Author).Union(r.Before).Union(r.Decided)
+}
+
 // Digest identifies the rules.
 func (r *FlowRules) Digest() string {
 	hash := sha256.New()

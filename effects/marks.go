@@ -57,7 +57,7 @@ func NewMarks(rules *FlowRules, prove func(*FlowRules) (*FlowProof, error), memo
 		m.family = parent.family
 	}
 	m.receive(rules.Input.All().Union(rules.Author).Union(rules.Before))
-	m.present = m.present.Union(rules.Decided)
+	m.present = rules.AtStart()
 	return m, m.adopt(rules)
 }
 

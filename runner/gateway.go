@@ -56,6 +56,7 @@ type gateway struct {
 	reading sync.Mutex
 	// What reading guards:
 	abandoned bool
+	traced    bool
 	printed   int64
 	end       *wire.End
 	usage     wire.Usage
@@ -161,7 +162,9 @@ func (g *gateway) accept(ctx context.Context, header wire.Header, payload []byte
 	case wire.KindOutput:
 		return g.print(payload)
 	case wire.KindNote:
-		fmt.Fprintln(g.trace, printable(string(payload)))
+		if g.traced = true; g.checkShown("trace") == nil {
+			fmt.Fprintln(g.trace, printable(string(payload)))
+		}
 		return nil
 	case wire.KindEnd:
 		end, err := wire.ParseEnd(payload)

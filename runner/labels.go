@@ -62,7 +62,7 @@ func (g *gateway) labelsShown(status Status) effects.Labels {
 	switch marks := g.request.Marks; {
 	case g.past != nil && marks == nil:
 		return g.past.Labels()
-	case status == OK:
+	case status == OK && !g.traced:
 		return marks.Shown()
 	default:
 		return marks.Present().Without(marks.Silenced())

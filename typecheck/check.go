@@ -7,6 +7,8 @@
 package typecheck
 
 import (
+	"slices"
+
 	"strings"
 
 	"github.com/effc/effc/diag"
@@ -42,6 +44,10 @@ type Result struct {
 
 // Prove shows that the script keeps some rules about labels. The proof is nil if it may not.
 func (r *Result) Prove(rules *effects.FlowRules) (*effects.FlowProof, diag.List) {
+	callsHost := slices.ContainsFunc(r.Manifest.Effects, func(name string) bool { return name != effects.ConsoleWrite })
+	if !callsHost && len(rules.AtStart()) == 0 {
+		return &effects.FlowProof{Rules: rules.Digest()}, nil // no label can come in
+	}
 	return labels.Check(r.Program, r.sources, rules)
 }
 

@@ -154,13 +154,7 @@ func (h *Handler) set(ctx context.Context, tx *sql.Tx, args putArgs) error {
 
 // Places names the entry of a call, or the whole store for a listing, so that entries keep their labels.
 func (h *Handler) Places(operation string, args json.RawMessage) []effects.Place {
-	file := h.config.Path
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(file)); err == nil {
-		file = filepath.Join(dir, filepath.Base(file))
-	}
-	if resolved, err := filepath.EvalSymlinks(file); err == nil {
-		file = resolved
-	}
+	file := withoutLinks(h.config.Path)
 	var named keyArgs
 	_ = json.Unmarshal(args, &named) // a key that is missing names nothing
 	switch {
@@ -170,4 +164,14 @@ func (h *Handler) Places(operation string, args json.RawMessage) []effects.Place
 		return nil
 	}
 	return []effects.Place{{Steps: []string{"kv " + file, named.Key}}}
+}
+
+// withoutLinks gives a file one name, whether or not it has been made yet.
+func withoutLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	} else if path == filepath.Dir(path) {
+		return path
+	}
+	return filepath.Join(withoutLinks(filepath.Dir(path)), filepath.Base(path))
 }

@@ -76,10 +76,15 @@ func jsonMember(p *primitive) value {
 
 func decodes(p *primitive) value {
 	v := p.decode(p.call, p.args[0], p.resolve(p.call.Type), map[decoding]value{})
-	if p.name == "decode" {
-		p.fail(p.contents(p.args[0]).taint)
-	}
 	p.depends = p.args[0].taint
+	if all := p.contents(p.args[0]).taint; p.name == "decode" {
+		p.fail(all)
+	} else if p.watched() {
+		// An accessor fails by the kind of the value alone, but may quote the rest.
+		mismatch := p.allocate(p.call, fault)
+		p.note(mismatch.shape, all)
+		p.throw(mismatch.value(), p.depends)
+	}
 	return v
 }
 

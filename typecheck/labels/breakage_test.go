@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-var breakAnalysis = flag.Bool("breakages", false, "build the analysis with each deliberate fault, and expect a leak; use -programs 600")
+var breakAnalysis = flag.Bool("breakages", false, "build the analysis with each deliberate fault, and expect a leak; use -programs 480")
 
 // breakages are deliberate faults, each a replacement in one file.
 var breakages = []struct{ name, file, sound, broken string }{
@@ -18,7 +18,7 @@ var breakages = []struct{ name, file, sound, broken string }{
 	{"a branch does not choose its value", "guards.go", "return f.result.with(decision)", "return f.result"},
 	{"a jump guards nothing", "guards.go", "a.guardUntil(target, deciding, cause.join(inside))", "_ = inside"},
 	{"a guard does not pick turns", "guards.go", "g.kind == deciding && g.at > since", "false"},
-	{"a loop takes one pass", "control.go", "settled = a.stale < start &&", "settled = start > 0 ||"},
+	{"a loop takes one pass", "control.go", "(!outermost || a.stale < start)", "true"},
 	{"the runtime never throws", "primitives.go", "if mayFail(fn) {", "if false {"},
 	{"a view is a copy", "primitives.go", `{"ListWindow ListMirror", func(p *primitive) value { return p.args[0] }}`, `{"ListWindow ListMirror", copies}`},
 	{"the runtime calls no override", "inspect.go", "if len(a.overridesAmong(all, how)) > 0 {", "if false {"},

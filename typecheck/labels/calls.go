@@ -7,11 +7,7 @@ import (
 	"github.com/effc/effc/typecheck/ir"
 )
 
-// maxCopies is how many contexts one call in the script gets before further ones are shared, which keeps a deep tree
-// of calls from costing its number of paths.
-const maxCopies = 16
-
-// callKey tells calls apart. A call whose key is already in progress is recursive.
+// callKey tells calls apart.
 type callKey struct {
 	site any
 	fn   *ir.Func
@@ -20,22 +16,32 @@ type callKey struct {
 	from, made diag.Span
 }
 
-// sharedKey keeps the calls with labelled arguments apart from those without, even where contexts are shared.
-type sharedKey struct {
-	callKey
-	labelled uint64
+// activation is a function that is running. A call of one that is in progress is recursive.
+type activation struct {
+	fn     *ir.Func
+	made   diag.Span
+	region *region
+}
+
+func (a *analysis) activationOf(key callKey) activation {
+	if a.isLibrary(key.fn) {
+		return activation{key.fn, key.made, a.library}
+	}
+	return activation{fn: key.fn}
 }
 
 type callTable struct {
-	inProgress map[callKey]*context
-	copies     map[callKey]int
-	shared     map[sharedKey]*context
+	inProgress map[activation]*context
+	// script is the region of the script's own functions, and library that of the library call in progress.
+	script, library *region
+	// recursing counts the recursive calls in progress.
+	recursing int
 	// typeArguments holds the reified ones of the call that is about to start.
 	typeArguments ir.Substitution
 }
 
 func newCallTable() callTable {
-	return callTable{inProgress: map[callKey]*context{}, copies: map[callKey]int{}, shared: map[sharedKey]*context{}}
+	return callTable{inProgress: map[activation]*context{}, script: new(region)}
 }
 
 func (a *analysis) evalCall(e *ir.Call) value {
@@ -61,6 +67,9 @@ func (a *analysis) apply(e *ir.Call, fn *ir.Func, closures value, args []value) 
 	if fn.Body == nil {
 		return a.primitive(e, fn, args)
 	}
+	if a.onlyComputes(fn, args) {
+		return a.compute(args)
+	}
 	for i, param := range fn.TypeParams {
 		if param.Reified && i < len(e.TypeArgs) {
 			if a.typeArguments == nil {
@@ -70,6 +79,20 @@ func (a *analysis) apply(e *ir.Call, fn *ir.Func, closures value, args []value) 
 		}
 	}
 	return a.call(e, fn, closures, args)
+}
+
+func (a *analysis) compute(args []value) value {
+	all := a.contents(args...).taint.join(a.author)
+	a.fail(all)
+	return value{taint: all}
+}
+
+// onlyComputes reports whether a function of the library is given, and gives, only scalars. The library keeps no
+// state that it could use.
+func (f *facts) onlyComputes(fn *ir.Func, args []value) bool {
+	return fn.Library && fn.Kind != ir.LambdaFunc && len(args) > 0 && f.isScalar(fn.Result) &&
+		!slices.ContainsFunc(fn.TypeParams, func(p *ir.TypeParam) bool { return p.Reified }) &&
+		!slices.ContainsFunc(args, func(v value) bool { return len(v.objects) > 0 })
 }
 
 // arguments evaluates what is written, after the values already given, and then the defaults of what is not.
@@ -139,9 +162,10 @@ func (a *analysis) dispatch(e *ir.Call, args []value) value {
 // invoke calls a function value.
 func (a *analysis) invoke(site any, callee value, args []value) value {
 	decision := callee.taint.through(a.site, "it decides which function is called", "")
-	callee = callee.only(func(o *object) bool {
-		return o.kind == continuation || o.kind == closure && len(o.fn.Params) == len(args)
-	})
+	if slices.ContainsFunc(callee.objects, a.isCallableInstance) {
+		a.giveUp("it calls an instance of a class as a function")
+	}
+	callee = callee.only(func(o *object) bool { return o.kind == continuation || o.kind == closure })
 	if a.dead || len(callee.objects) == 0 {
 		return value{taint: decision}
 	}
@@ -149,18 +173,29 @@ func (a *analysis) invoke(site any, callee value, args []value) value {
 	for i, o := range callee.objects {
 		alike := func(other *object) bool { return other.fn == o.fn && other.site == o.site }
 		switch {
-		case o.kind == continuation && len(args) == 1:
-			ways.way(decision, func() value { return a.resume(o.resumes, decision, args[0], value{}) })
-		case o.kind == closure && !slices.ContainsFunc(callee.objects[:i], alike):
+		case o.kind == continuation:
+			ways.way(decision, func() value {
+				return a.resume(o.resumes, decision, append(args[:len(args):len(args)], value{})[0], value{})
+			})
+		case !slices.ContainsFunc(callee.objects[:i], alike):
 			ways.way(decision, func() value { return a.call(site, o.fn, callee.only(alike), args) })
-		default:
-			ways.way(nil, func() value { return value{} })
 		}
 	}
 	return ways.join(nil).with(decision)
 }
 
+func (a *analysis) isCallableInstance(o *object) bool {
+	return o.kind == instance && slices.ContainsFunc(a.lineage(o.class), func(c *ir.Class) bool { return c.Kind == ir.FunctionClass })
+}
+
 func (a *analysis) construct(e *ir.New) value {
+	if a.isScalar(e.Type) {
+		v := a.compute(a.evalAll(e.Args))
+		if e.Into != nil {
+			a.write(a.global(e.Into), v)
+		}
+		return v
+	}
 	o := a.allocate(e, instance)
 	o.class = e.Constructor.Owner
 	args := a.arguments(e, e.Constructor, value{}, []value{o.value()}, e.Args)
@@ -186,19 +221,26 @@ func (a *analysis) call(site any, fn *ir.Func, closures value, args []value) val
 	if len(closures.objects) > 0 {
 		key.made = closures.objects[0].site
 	}
-	if types != nil || !a.canMerge(fn) {
-		c := a.contextFor(key, types)
-		return a.runIn(c, closures, args)
+	if a.isLibrary(fn) && (a.inScript() || a.library == nil) {
+		outer := a.library
+		a.library = kept(a.context, part{site, "region"}, func() *region { return new(region) })
+		a.library.start = min(a.tick(), a.floor)
+		a.library.entered = a.clock
+		defer func() { a.library = outer }()
 	}
-	if c := a.inProgress[key]; c != nil {
+	if types != nil || !a.canMerge(fn) {
+		return a.runIn(a.contextFor(key, types), closures, args)
+	}
+	if c := a.inProgress[a.activationOf(key)]; c != nil {
+		if !c.recursive {
+			c.recursive = true
+			a.recursing++
+		}
 		a.passAgain(c, closures, args, a.guardsSince(c.summary.start))
 		return a.reenter(&c.summary, closures.taint)
 	}
-	if _, known := a.context.parts[part{key, ""}]; !known && fn.Kind != ir.LambdaFunc && !fn.Library {
-		if a.copies[key] >= maxCopies {
-			return a.callShared(key, args)
-		}
-		a.copies[key]++
+	if r := a.mustShare(key); r != nil {
+		return a.callShared(r, key, closures, args)
 	}
 	return a.callIn(a.contextFor(key, nil), key, closures, args)
 }
@@ -214,8 +256,16 @@ func (a *analysis) contextFor(key callKey, types ir.Substitution) *context {
 }
 
 func (a *analysis) callIn(c *context, key callKey, closures value, args []value) value {
-	a.inProgress[key] = c
-	defer delete(a.inProgress, key)
+	running := a.activationOf(key)
+	a.inProgress[running] = c
+	if c.recursive {
+		a.recursing++
+	}
+	defer func() {
+		if delete(a.inProgress, running); c.recursive {
+			a.recursing--
+		}
+	}()
 	return a.activate(&c.summary, func() value { return a.runIn(c, closures, args) })
 }
 
@@ -240,40 +290,4 @@ func (a *analysis) passAgain(c *context, closures value, args []value, guards ta
 			a.grow(&known.cell, args[i].with(guards))
 		}
 	}
-}
-
-// callShared runs a call in a context that other calls use too. It is skipped if nothing has changed since the last.
-func (a *analysis) callShared(key callKey, args []value) value {
-	shared := sharedKey{callKey: key}
-	for i, arg := range args {
-		if slices.ContainsFunc(arg.taint, isData) {
-			shared.labelled |= 1 << (i % 64)
-		}
-	}
-	c := a.shared[shared]
-	if c == nil {
-		c = &context{fn: key.fn, summary: summary{reentered: true, caught: true, settledAt: -1}}
-		a.shared[shared] = c
-	}
-	s, guards := &c.summary, a.guardsSince(0)
-	args = slices.Clone(args)
-	for i := range args {
-		args[i] = args[i].with(guards)
-	}
-	a.passAgain(c, value{}, args, nil)
-	a.note(&s.guards, guards)
-	a.receiveAnywhere()
-	plain := a.frame.nearestHandler() == nil && len(a.pending) == 0 && a.inTask == 0 && len(a.delays) == 0 && a.initialising == nil
-	if plain && s.settledAt == a.growths {
-		a.skippedAt = a.clock
-		a.throw(a.read(&s.thrown), nil)
-		return a.read(&s.result)
-	}
-	floor := a.floor
-	a.floor = 0
-	v := a.callIn(c, key, value{}, args)
-	if a.floor, s.settledAt = floor, -1; plain && len(a.pending) == 0 {
-		s.settledAt = a.growths
-	}
-	return v
 }

@@ -24,7 +24,7 @@ import (
 
 // The limits of one analysis: expressions evaluated, and scopes open at once.
 const (
-	maxSteps = 20_000_000
+	maxSteps = 3_000_000
 	maxDepth = 50_000
 )
 

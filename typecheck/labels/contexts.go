@@ -12,9 +12,10 @@ type context struct {
 	variables map[any]*variable
 	targets   map[any]*scope
 	// reified holds the type arguments that the function can ask about.
-	reified ir.Substitution
-	parts   map[part]any
-	summary summary
+	reified   ir.Substitution
+	parts     map[part]any
+	summary   summary
+	recursive bool
 }
 
 // part names something that a context keeps: a site, and which of that site's things it is.

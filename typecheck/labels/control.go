@@ -19,19 +19,25 @@ func (a *analysis) repeat(site any, body func(turn taint)) {
 
 func (a *analysis) repeatAs(r *repetition, body func(turn taint)) {
 	a.begin(r)
-	stale, received := a.stale, a.received
+	stale, received, outermost := a.stale, a.received, a.pass == 0
 	for settled := false; !settled; {
 		a.guard(r.turn)
 		start, guards := a.tick(), a.guardsSince(r.start)
 		a.dead, a.received, a.stale = false, received, 0
+		if outermost {
+			a.pass = start
+		}
 		body(r.turn)
 		stale = max(stale, a.stale)
-		settled = a.stale < start && guards.covers(a.guardsSince(r.start))
+		// Cells that grew too late are left to the next pass of the outermost repetition.
+		settled = (!outermost || a.stale < start) && guards.covers(a.guardsSince(r.start))
 		if !a.dead && !received.covers(a.received) {
 			settled, received = false, received.join(a.received)
 		}
 	}
-	a.stale, r.active = stale, false
+	if a.stale, r.active = stale, false; outermost {
+		a.pass = 0
+	}
 	if a.repetitions = a.repetitions[:len(a.repetitions)-1]; len(a.repetitions) == 0 {
 		r.turn[0].outermost.over = true
 	}
@@ -44,6 +50,9 @@ func (a *analysis) begin(r *repetition) {
 			outermost = a.repetitions[0].turn[0].outermost
 		}
 		r.turn = taint{{origin: &origin{id: a.tick(), turns: r, outermost: outermost}}}
+		if outermost.root == nil {
+			outermost.root = r.turn
+		}
 	}
 	r.start, r.active = a.tick(), true
 	a.repetitions = append(a.repetitions, r)

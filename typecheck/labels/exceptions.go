@@ -40,7 +40,7 @@ func (a *analysis) throw(exception value, cause taint) {
 			}
 		case f.overlaps:
 			a.reschedule(exception.taint)
-		case f.summary != nil && f.summary.reentered:
+		case f.summary != nil && (f.summary.reentered || f.summary.caught):
 			a.grow(&f.summary.thrown, exception.with(a.guardsSince(f.summary.start)))
 			if f.summary.caught {
 				farthest = f.summary.scope

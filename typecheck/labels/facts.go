@@ -1,7 +1,9 @@
 package labels
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/typecheck/ir"
@@ -13,6 +15,8 @@ type facts struct {
 	flows    map[string]flow
 	// natives holds the classes whose instances are the runtime's, and scalars those of them that hold no cells.
 	natives, scalars []*ir.Class
+	// numberedScalars is set if one of those scalars is hashed by its identity.
+	numberedScalars bool
 	// sources holds the script's own files.
 	sources map[*diag.Source]bool
 	// handled and masked hold the effects that some handle or mask names.
@@ -31,6 +35,21 @@ type methodKey struct{ class, method any }
 // immutableNatives names the runtime's classes whose values are as plain as numbers.
 var immutableNatives = []string{"String", "BigInteger", "BigDecimal", "RegexProgram"}
 
+// isTimeValue recognises the library's dates, durations and their formats. They never change and hold nothing of the
+// script's, so they count as scalars.
+func isTimeValue(class *ir.Class) bool {
+	return strings.HasPrefix(path.Base(class.Span.File()), "time_") && (class.Kind == ir.PlainClass || class.Kind == ir.EnumClass) &&
+		(class.Data || class.Kind == ir.EnumClass || declares(class, "toString")) &&
+		!class.Open && len(class.TypeParams) == 0 && !strings.HasSuffix(class.Name, "Exception") &&
+		!slices.ContainsFunc(class.Fields, func(f *ir.Field) bool {
+			return f.Mutable || f.Type.Class == nil || f.Type.IsFunction() || strings.HasPrefix(f.Type.Class.Name, "Mutable")
+		})
+}
+
+func declares(class *ir.Class, method string) bool {
+	return slices.ContainsFunc(class.Methods, func(m *ir.Func) bool { return m.Name == method })
+}
+
 func newFacts(program *ir.Program, sources []*diag.Source) *facts {
 	b := program.Builtins
 	f := &facts{
@@ -48,8 +67,9 @@ func newFacts(program *ir.Program, sources []*diag.Source) *facts {
 	}
 	for _, class := range program.Classes {
 		switch {
-		case class.Library && slices.Contains(immutableNatives, class.Name):
+		case class.Library && (slices.Contains(immutableNatives, class.Name) || isTimeValue(class)):
 			f.scalars = append(f.scalars, class)
+			f.numberedScalars = f.numberedScalars || isTimeValue(class) && class.Kind != ir.EnumClass && !class.Data && !declares(class, "hashCode")
 		case class.Annotations["Native"] != nil:
 			f.natives = append(f.natives, class)
 		case class.Kind == ir.EffectClass && !class.Host:

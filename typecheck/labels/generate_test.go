@@ -19,6 +19,7 @@ effect Ask { fun number(n: Int): Int }
 fun same(n: Int) = n
 fun store(box: Box, n: Int) { box.n = n }
 fun twice(f: () -> Unit) { f(); f() }
+fun shift(x: Int, y: Int, z: Int, n: Int): Int = if (n == 0) x else shift(y, z, x, n - 1)
 fun climb(n: Int, sum: Int): Int = if (n <= 0 || n > 5) sum else climb(n - 1, sum + 1)
 `
 
@@ -35,15 +36,21 @@ var (
 	leaves      = []string{"0", "1", "2", "V", "V", "box.n", "other.n", "list[0]", "list.size", "table.size", "text.length", "f()"}
 	labelledOne = []string{"source.number()", "source.number()", "source.notes()[0].text.length", `source.json()["items"][0]["text"].string.length`}
 	composites  = []string{
-		"(E + E) % 3", "same(E)", "(if (C) E else E)", "climb(E, 0)", "(table[E] ?: 2)", "list[E % list.size]", "listOf(E, E).max()",
+		"(E + E) % 3", "same(E)", "(if (C) E else E)", "climb(E, 0)", "shift(0, 0, E, 2)", "(table[E] ?: 2)", "list[E % list.size]", "listOf(E, E).max()",
 		"listOf(0, 1, 2).filter { it != E }.first()", "listOf(0, 1, 2).sortedBy { (it + E) % 3 }[0]", "setOf(E, E).size", "Box(E).n", "(E to E).first",
 		`E.let { seen -> "${Spy { seen }}" }.toInt()`, "(if (C) Round() else Flat(E)).sides()", "run { if (C) return@run 1; 2 }", "runCatching { 2 / E }.getOrDefault(0)",
 		"sequence { if (C) yield(1); yield(2) }.first()", "source.notes()[0].id", `source.json()["items"][0]["id"].int`, "lazy { E }.value",
 		"(handle { if (C) Ask.number(0) else 1 } with Ask { number(n) -> 2 })", "Json.parse(toJson(listOf(E)))[0].int", `helper.echo("${E}").toInt()`,
+		"list.indexOf(E) + 1", "list.drop(E).size", "list.groupBy { it == E }.size", "list.distinctBy { it * E }.size", "list.partition { it < E }.first.size",
+		"list.withIndex().last().index", "list.asSequence().map { it * E }.last()", "(table.keys.maxOrNull() ?: 0)", "table.values.sum()",
+		"table.getOrPut(E) { 1 }", "sortedSetOf(E, 1).first()", "list.windowed(2).count { it[0] == E }", "(0..E).count()", "IntArray(E + 1).size",
+		"java.util.PriorityQueue(listOf(E, 1)).poll()!!", "list.toSet().count { it != E }", `"%d".format(E).toInt()`, "(Box(0).hashCode() and 1)",
 	}
 	simpleStatements = []string{
 		"V = E", "V = E", "V = (V + 1) % 3", "box.n = E", "other = box", "other.n = E", "store(other, E)", "alias.add(E)", "list[0] = E",
 		"list.subList(0, 1)[0] = E", "list.reverse()", "table[E] = E", "text.append(E)", "f = { E }", "later(E)", "source.secret()",
+		"list.sortBy { it * E % 3 }", "list.removeAll { it == E + 2 }", "list.listIterator().let { it.next(); it.set(E) }", "table.keys.remove(E)",
+		"table.entries.forEach { it.setValue(E) }", "table.putAll(mapOf(E to 1))", "list.asReversed()[0] = E", "text.insert(0, E)", "list.fill(E)",
 		`sink.fetch("SITE")`, `sink.act("SITE ${E}")`,
 	}
 	compoundStatements = []string{
@@ -55,6 +62,7 @@ var (
 		"handle {\nH} with Ask { number(n) -> resume(E) }", "handle {\nH} with Ask { number(n) -> { if (C) resume(n) } }",
 		"handle {\nH} with Ask { number(n) -> { resume(0); resume(E) } }", "handle {\nH} with Ask { number(n) -> {\nresume(n)\nF} }",
 		"handle {\nH} with Ask { number(n) -> later = { later = { }; resume(it) } }",
+		"handle {\nH} with Ask { number(n) -> later = { later = { }; resume(it) } }\nS\nif (C) later(0)\nV = a + b + c",
 	}
 	taskStatement = "val t# = async {\nT}\nS\nif (C) t#.await()\nS"
 )

@@ -83,13 +83,14 @@ func (a *analysis) initialise(g *ir.Global) {
 // runAlone runs an initialiser apart from the guards and handlers of the place that uses it.
 func (a *analysis) runAlone(i *initialiser, fn *ir.Func) {
 	guards, frame, cleanups, received, outer := a.guards, a.frame, a.cleanups, a.received, a.initialising
-	inProgress := a.inProgress
-	a.guards, a.frame, a.cleanups, a.initialising, a.inProgress = nil, nil, nil, i, map[callKey]*context{}
+	inProgress, pass := a.inProgress, a.pass
+	a.pass = 0
+	a.guards, a.frame, a.cleanups, a.initialising, a.inProgress = nil, nil, nil, i, map[activation]*context{}
 	a.enter()
 	i.thrown = a.catching([]*ir.Class{nil}, func() { a.runInitialiser(i, fn) }).caught[0]
 	a.leave()
 	a.guards, a.frame, a.cleanups, a.received, a.initialising, a.dead = guards, frame, cleanups, received, outer, false
-	a.inProgress = inProgress
+	a.inProgress, a.pass = inProgress, pass
 }
 
 func (a *analysis) runInitialiser(i *initialiser, fn *ir.Func) value {

@@ -42,6 +42,8 @@ type control struct {
 	received taint
 	// repetitions holds those in progress, outermost first.
 	repetitions []*repetition
+	// pass is when the outermost one began its current pass, or 0.
+	pass int
 	// catchers counts the frames that care about exceptions, and cleanups holds the scopes that end in a finally.
 	catchers int
 	cleanups []*scope

@@ -14,6 +14,7 @@ import (
 type handler struct {
 	node    *ir.Handle
 	context *context
+	library *region
 	summary summary
 	// began is when the handle was last reached in the ordinary way.
 	began int
@@ -52,7 +53,11 @@ func (r reply) join(other reply) reply {
 
 func (a *analysis) handle(e *ir.Handle) value {
 	h := kept(a.context, part{e, "handler"}, func() *handler { return &handler{node: e, context: a.context} })
-	h.began = min(a.tick(), a.floor)
+	if h.summary.scope != nil {
+		// A handler further out is running its body again from inside this one.
+		return a.reenter(&h.summary, nil)
+	}
+	h.began, h.library, h.summary.settled.valid = min(a.tick(), a.floor), a.library, false
 	return a.runHandler(h)
 }
 
@@ -109,8 +114,11 @@ func (a *analysis) offer(op operation) (got reply) {
 	}
 	ways, taken := a.fork(), false
 	for f := a.frame; f != nil && !taken; f = f.outer {
+		if f.summary != nil {
+			f.summary.performs = true
+		}
 		if f.summary != nil && f.summary.reentered {
-			got = got.join(a.pass(f.summary, op))
+			got = got.join(a.passOut(f.summary, op))
 			ways.way(nil, func() value { return value{} })
 		}
 		if f.handler == nil || f.handler.node.Effect.Class != effect {
@@ -185,10 +193,13 @@ func (a *analysis) resume(k *resumption, chosen taint, answer, raised value) val
 	if h.summary.scope != nil {
 		return a.reenter(&h.summary, cause)
 	}
-	floor := a.floor
-	a.floor = min(floor, h.began)
+	if a.skip(&h.summary, a.script) {
+		return a.read(&h.summary.result)
+	}
+	floor, library, before := a.floor, a.library, a.circumstancesIn(a.script)
+	a.floor, a.library = min(floor, h.began), h.library
 	v := a.runHandler(h)
-	a.floor = floor
+	a.floor, a.library, h.summary.settled = floor, library, before
 	return v
 }
 

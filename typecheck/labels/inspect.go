@@ -57,6 +57,9 @@ func (a *analysis) cellsOf(o *object) []*cell {
 	if o.kind == closure {
 		return nil
 	}
+	if o.task != nil {
+		return []*cell{&o.task.result, &o.task.failure, &a.schedule}
+	}
 	if o.kind != instance {
 		return append([]*cell{o.shape, o.items, o.keys, o.extra}, o.order...)
 	}
@@ -72,7 +75,7 @@ func (a *analysis) cellsOf(o *object) []*cell {
 // inspect gives all that the outcome of looking into values may depend on, and runs the overrides that may be called.
 func (a *analysis) inspect(site any, how *inspection, values ...value) taint {
 	all := a.contents(values...)
-	if len(all.objects) == 0 || a.dead {
+	if len(all.objects) == 0 && !a.numberedScalars || a.dead {
 		return all.taint
 	}
 	if len(a.overridesAmong(all, how)) > 0 {
@@ -96,6 +99,9 @@ func (a *analysis) overridesAmong(all value, how *inspection) (found []*ir.Func)
 			continue
 		}
 		for _, name := range how.methods {
+			if how == printing && name == "hashCode" && (o.class.Data || a.printsByLibrary(o.class)) {
+				continue
+			}
 			for _, method := range a.callbacks(o.class, name) {
 				if !slices.Contains(found, method) {
 					found = append(found, method)
@@ -108,7 +114,8 @@ func (a *analysis) overridesAmong(all value, how *inspection) (found []*ir.Func)
 
 // identities accounts for the counter that numbers objects when they are first hashed or printed.
 func (a *analysis) identities(all value, how *inspection) taint {
-	if !how.numbers || !slices.ContainsFunc(all.objects, func(o *object) bool { return a.hasIdentity(o, how) }) {
+	numbered := a.numberedScalars && how != printing || slices.ContainsFunc(all.objects, func(o *object) bool { return a.hasIdentity(o, how) })
+	if !how.numbers || !numbered {
 		return nil
 	}
 	a.write(&a.lastIdentity, value{taint: all.taint})
@@ -131,5 +138,10 @@ func (a *analysis) hasIdentity(o *object, how *inspection) bool {
 		return true
 	}
 	isEnum := slices.ContainsFunc(a.lineage(o.class), func(class *ir.Class) bool { return class.Kind == ir.EnumClass })
-	return !isEnum && !slices.ContainsFunc(a.callbacks(o.class, "toString"), func(m *ir.Func) bool { return m.Library })
+	return !isEnum && !a.printsByLibrary(o.class)
+}
+
+// printsByLibrary reports whether a class has a toString that is known not to show an identity number.
+func (f *facts) printsByLibrary(class *ir.Class) bool {
+	return slices.ContainsFunc(f.callbacks(class, "toString"), func(m *ir.Func) bool { return m.Library })
 }

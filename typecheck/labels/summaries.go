@@ -6,28 +6,32 @@ import (
 	"github.com/effc/effc/typecheck/ir"
 )
 
-// frame is a step of the way out that exceptions and operations take. One of its pointers is set.
+// frame is a step of the way out that exceptions and operations take. It has a catcher, a handler or a summary.
 type frame struct {
-	outer   *frame
-	catcher *catcher
-	handler *handler
-	summary *summary
+	// nearest is the innermost frame that has a handler, which may be this one.
+	outer, nearest *frame
+	catcher        *catcher
+	handler        *handler
+	summary        *summary
 	// overlaps is set for a parallelMap, whose other elements go on for a while after one has failed.
 	overlaps bool
 }
 
 func (a *analysis) inFrame(f frame, run func()) {
 	outer := a.frame
-	f.outer, a.frame = outer, &f
+	f.outer, f.nearest, a.frame = outer, outer.nearestHandler(), &f
+	if f.handler != nil {
+		f.nearest = &f
+	}
 	run()
 	a.frame = outer
 }
 
 func (f *frame) nearestHandler() *frame {
-	for f != nil && f.handler == nil {
-		f = f.outer
+	if f == nil {
+		return nil
 	}
-	return f
+	return f.nearest
 }
 
 // summary is how a call or a handle looks from outside. Code that enters it again while it is running, by recursion or
@@ -39,13 +43,15 @@ type summary struct {
 	start int
 	// reentered is set once anything has entered it again, and caught if that may catch its exceptions.
 	reentered, caught bool
-	turns             repetition
+	// performs is set once an operation that the script handles somewhere has left it.
+	performs bool
+	turns    repetition
 	// guards is what decides whether it is entered again.
 	guards, result, thrown cell
 	// requests holds the operations that it performs and may not handle itself.
 	requests []*request
-	// settledAt is the count of growths at the end of a shared context's last run.
-	settledAt int
+	// settled is how things stood when a shared context's last run began.
+	settled circumstances
 }
 
 // request is an operation that leaves a summary, and what handlers around the other entries make of it.
@@ -139,8 +145,8 @@ func (a *analysis) repeatRequest(s *summary, r *request) {
 	a.receiveAnywhere()
 }
 
-// pass records an operation on its way out of a summary, and gives what the other entries' handlers make of it.
-func (a *analysis) pass(s *summary, op operation) reply {
+// passOut records an operation on its way out of a summary, and gives what the other entries' handlers make of it.
+func (a *analysis) passOut(s *summary, op operation) reply {
 	i := slices.IndexFunc(s.requests, func(r *request) bool { return r.perform == op.Perform && r.result.String() == op.result.String() })
 	if i < 0 {
 		i, s.requests = len(s.requests), append(s.requests, &request{perform: op.Perform, result: op.result, args: make([]cell, len(op.args))})

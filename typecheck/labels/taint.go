@@ -26,7 +26,15 @@ type origin struct {
 	outermost *epoch
 }
 
-type epoch struct{ over bool }
+// epoch is one run of a repetition that no other is around. A value that differs among its turns, which root stands
+// for, is chosen by every guard in it, so the turns within add nothing.
+type epoch struct {
+	over bool
+	root taint
+}
+
+// mostTurns is how many repetitions a taint names before it names only the outermost.
+const mostTurns = 24
 
 func (o *origin) lapsed() bool { return o.outermost != nil && o.outermost.over }
 
@@ -51,11 +59,15 @@ func (t taint) covers(other taint) bool {
 		for i < len(t) && t[i].id < wanted.id {
 			i++
 		}
-		if (i == len(t) || t[i].id != wanted.id) && !wanted.lapsed() {
+		if (i == len(t) || t[i].id != wanted.id) && !wanted.lapsed() && !t.hasRootOf(wanted) {
 			return false
 		}
 	}
 	return true
+}
+
+func (t taint) hasRootOf(r *trail) bool {
+	return r.outermost != nil && slices.ContainsFunc(t, func(own *trail) bool { return own.origin == r.outermost.root[0].origin })
 }
 
 // join keeps t's trail for an origin that both have, so a trail never runs in a circle.
@@ -67,6 +79,10 @@ func (t taint) join(other taint) taint {
 		return t
 	}
 	all := slices.DeleteFunc(slices.Concat(t, other), func(r *trail) bool { return r.lapsed() })
+	if inner := all.filter(func(r *trail) bool { return r.outermost != nil }); len(inner) > mostTurns {
+		root := inner[0].outermost.root
+		all = slices.Concat(all.filter(func(r *trail) bool { return r.outermost == nil }), root)
+	}
 	slices.SortStableFunc(all, func(a, b *trail) int { return a.id - b.id })
 	return slices.CompactFunc(all, func(a, b *trail) bool { return a.id == b.id })
 }

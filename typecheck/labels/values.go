@@ -23,8 +23,11 @@ func (v value) join(other value) value {
 		v.objects = other.objects
 	} else if !v.holds(other.objects) {
 		all := slices.Concat(v.objects, other.objects)
-		slices.SortFunc(all, byID)
-		v.objects = slices.Compact(all)
+		if v.objects[len(v.objects)-1].id >= other.objects[0].id {
+			slices.SortFunc(all, byID)
+			all = slices.Compact(all)
+		}
+		v.objects = all
 	}
 	return v
 }
@@ -32,6 +35,9 @@ func (v value) join(other value) value {
 func byID(a, b *object) int { return a.id - b.id }
 
 func (v value) holds(objects []*object) bool {
+	if len(objects) > 0 && len(objects) == len(v.objects) && &objects[0] == &v.objects[0] {
+		return true
+	}
 	for _, o := range objects {
 		if _, found := slices.BinarySearchFunc(v.objects, o, byID); !found {
 			return false
@@ -66,6 +72,8 @@ type object struct {
 	kind objectKind
 	born int
 	self []*object
+	// initialiser is the one that was running when the object was first made.
+	initialiser *initialiser
 
 	class *ir.Class
 	// fields holds an instance's cells by *ir.Field, and a tree's by name. order keeps walks repeatable.
@@ -142,7 +150,7 @@ func (a *analysis) read(c *cell) value {
 	if c.mutable {
 		a.touch(c)
 		for _, d := range a.delays {
-			if c.birth() < d.began && c.writtenAt >= d.began {
+			if c.birth() < d.began && c.writtenAt > 0 && max(c.writtenAt, a.skippedAt) >= d.began {
 				v = v.with(a.read(d.when).taint)
 			}
 		}
@@ -180,7 +188,7 @@ func (a *analysis) unsettle() {
 }
 
 func (a *analysis) newObject(kind objectKind) *object {
-	o := &object{id: a.tick(), kind: kind}
+	o := &object{id: a.tick(), kind: kind, initialiser: a.initialising}
 	o.self = []*object{o}
 	if kind != instance && kind != closure {
 		parts := new([4]cell)
@@ -203,7 +211,7 @@ func (a *analysis) field(o *object, name any) *cell {
 	c := o.fields[name]
 	if c == nil {
 		declared, isField := name.(*ir.Field)
-		c = &cell{born: &o.born, mutable: isField && declared.Mutable, initialiser: a.initialising}
+		c = &cell{born: &o.born, mutable: isField && declared.Mutable, initialiser: o.initialiser}
 		if o.fields == nil {
 			o.fields = map[any]*cell{}
 		}
