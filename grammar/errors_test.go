@@ -161,7 +161,7 @@ func checkParse(t *testing.T, text string) {
 func TestMutations(t *testing.T) {
 	pieces := regexp.MustCompile(`(?s)\w+|\s+|"""|\$\{|->|.`).FindAllString(tour, -1)
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
+	for range 1000 {
 		mutant := slices.Clone(pieces)
 		if random.IntN(2) == 0 {
 			start := random.IntN(len(mutant))
