@@ -43,5 +43,5 @@ func (e *SettingError) Unwrap() error { return e.Cause }
 // BadSetting makes a *SettingError.
 func BadSetting(cause error, keys ...string) error { return &SettingError{keys, cause} }
 
-// ErrInvalidAnswer, wrapped in a handler's error, says that the operation was done, but that its result cannot be given.
+// ErrInvalidAnswer is wrapped by a handler whose operation was done, but whose result cannot be given.
 var ErrInvalidAnswer = errors.New("the answer cannot be passed on")

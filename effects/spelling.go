@@ -55,7 +55,7 @@ func escapesOf(plain string) []string {
 	}
 	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	quoted := []string{hex, units, inner(strconv.QuoteToASCII(plain))}
-	if strings.Contains(`/'`, plain) {
+	if r == '/' || r == '\'' {
 		quoted = append(quoted, `\`+plain)
 	}
 	escapes := []string{
