@@ -83,6 +83,9 @@ func celType(t effects.Type) *types.Type {
 	case effects.Int:
 		scalar = types.IntType
 	case effects.Double:
+		if t.Mixed {
+			return types.DynType // an int or a double
+		}
 		scalar = types.DoubleType
 	case effects.Char, effects.String, effects.Enum, effects.Handle:
 		scalar = types.StringType
@@ -138,11 +141,7 @@ func (s *shapes) record(object map[string]any, fields []effects.Field) map[strin
 func (s *shapes) value(decoded any, t *effects.Type) any {
 	switch decoded := decoded.(type) {
 	case json.Number:
-		if whole, err := decoded.Int64(); err == nil && t.Kind != effects.Double {
-			return whole
-		}
-		number, _ := decoded.Float64() // too large a number is an infinity
-		return number
+		return celNumber(decoded, t)
 	case string:
 		if t.Kind == effects.Bytes {
 			data, _ := base64.StdEncoding.DecodeString(decoded)

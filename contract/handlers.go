@@ -49,7 +49,9 @@ func (c *Contract) Provide(providers map[string]effects.Provider, protected []st
 			return missingProvider(entry.kind, providers)
 		}
 		settings := entry.settings.withSecrets(c.secrets)
-		handler, err := provide(effects.Setup{Effect: entry.effect.Value, Settings: settings, Protected: protected, Lock: c.LockFile()})
+		handler, err := provide(effects.Setup{
+			Effect: entry.effect.Value, Settings: settings, Protected: protected, Lock: c.LockFile(), Secrets: c.secrets,
+		})
 		if err == nil {
 			err = accept(handler)
 		}

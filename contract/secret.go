@@ -65,7 +65,7 @@ func (n node) readSecret() (secret string, err error) {
 	case len(secret) > maxSecretSize:
 		return "", n.errorf("the secret %.200q is larger than %d KiB", n.Value, maxSecretSize>>10)
 	}
-	n.origin.secrets.Add(secret)
+	n.origin.secrets.AddCredential(secret)
 	return secret, nil
 }
 

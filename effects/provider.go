@@ -13,6 +13,9 @@ type Setup struct {
 	Protected []string
 	// Lock is the file that, if it exists, pins the operations that the handler imports. Empty means none.
 	Lock string
+	// Secrets knows those that the contract has read. A handler that learns its signature from elsewhere scrubs it
+	// with them. It may be nil.
+	Secrets *Scrubber
 }
 
 // Settings is the part of a contract that configures one handler.

@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -61,7 +62,10 @@ func (c credentials) register(written string, credential Credential, allowed rul
 	}
 	c.byOrigin[origin(target)] = credential
 	for _, secret := range credential.secrets() {
-		c.secrets.Add(secret)
+		c.secrets.AddCredential(secret)
+	}
+	if credential.User+credential.Password != "" {
+		c.secrets.AddCredential("Basic " + base64.StdEncoding.EncodeToString([]byte(credential.User+":"+credential.Password)))
 	}
 	return nil
 }

@@ -76,6 +76,8 @@ func open(setup effects.Setup, config Config) (*Handler, error) {
 	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
 	config.StartTimeout = cmp.Or(config.StartTimeout, DefaultStartTimeout)
 	config.MaxMessage = cmp.Or(config.MaxMessage, DefaultMaxMessage)
+	setup.Secrets = cmp.Or(setup.Secrets, new(effects.Scrubber))
+	setup.Secrets.Add(string(config.Bearer))
 	return toolset.Open(setup, newServer(config), toolset.Options{TrustReadOnly: config.TrustReadOnly, Stateful: config.Stateful})
 }
 

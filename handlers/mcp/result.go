@@ -37,6 +37,10 @@ func resultOf(result gjson.Result, want effects.Type) (json.RawMessage, error) {
 	switch {
 	case failed:
 		return nil, &effects.HostError{Code: "tool_error", Message: toolset.Excerpt(cmp.Or(text, structured.Raw, "the tool failed"))}
+	case want.Kind == effects.String && text == "" && structured.Type != gjson.Null:
+		return toolset.FromText(structured.Raw, want), nil
+	case want.Kind == effects.String && texts == nil && others:
+		return toolset.FromText(content.Raw, want), nil
 	case want.Kind == effects.String || want.Kind == effects.Unit || texts != nil && !others:
 		return toolset.FromText(text, want), nil
 	case others:

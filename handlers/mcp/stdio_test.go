@@ -17,6 +17,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/effc/effc/effects"
 	"github.com/effc/effc/handlers/mcp"
 )
 
@@ -173,4 +174,16 @@ func TestNoServerOutlivesItsHost(t *testing.T) {
 	must(t, host.Process.Kill())
 	_ = host.Wait()
 	awaitEnd(t, strings.TrimSpace(pid))
+}
+
+func TestStringWithoutText(t *testing.T) {
+	handler := started(t, "plain", mcp.Config{})
+	must(t, handler.Retype("reply", effects.Type{Kind: effects.String}, nil))
+	for result, want := range map[string]string{
+		`{"content":[],"structuredContent":{"a":1}}`:                            `{"a":1}`,
+		`{"content":[{"type":"text","text":"hi"}],"structuredContent":{"a":1}}`: "hi",
+		`{"content":[{"type":"image"}]}`:                                        `[{"type":"image"}]`,
+	} {
+		expect(t, call(t, handler, "reply", `{"text":`+strconv.Quote(result)+`}`), strconv.Quote(want))
+	}
 }

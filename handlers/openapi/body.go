@@ -90,7 +90,7 @@ func resultOf(response *egress.Response, want effects.Type) (json.RawMessage, er
 			Code: strconv.Itoa(status), Retryable: slices.Contains(transient, status),
 			Message: strings.TrimSuffix(fmt.Sprintf("%d %s: %s", status, http.StatusText(status), toolset.Excerpt(text)), ": "),
 		}
-	case text == "" && want.Kind != effects.String:
+	case text == "" && (want.Kind != effects.String || want.Nullable):
 		return json.RawMessage("null"), nil
 	case format == formatJSON && want.Kind == effects.String && gjson.Valid(text) && gjson.Parse(text).Type == gjson.String:
 		text = gjson.Parse(text).Str

@@ -3,6 +3,7 @@
 package openapi
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -61,12 +62,15 @@ func open(setup effects.Setup, config Config) (*Handler, error) {
 	if config.Spec == "" {
 		return nil, errors.New("it needs `spec`, the path of an OpenAPI document")
 	}
-	return toolset.Open(setup, &source{config: config}, toolset.Options{TrustReadOnly: true})
+	setup.Secrets = cmp.Or(setup.Secrets, new(effects.Scrubber))
+	return toolset.Open(setup, &source{config: config, hostSecrets: setup.Secrets}, toolset.Options{TrustReadOnly: true})
 }
 
 // source is a toolset.Source. It reads the document on first use, which a lock file puts off until the first call.
 type source struct {
 	config Config
+	// hostSecrets is told the forms in which secrets are sent, which only the document settles.
+	hostSecrets *effects.Scrubber
 
 	loading sync.Once
 	fault   error
@@ -92,8 +96,11 @@ func (s *source) load() error {
 	if err != nil {
 		return err
 	}
-	for _, secret := range s.config.Security {
-		s.secrets.Add(string(secret))
+	for name, secret := range s.config.Security {
+		for _, secrets := range []*effects.Scrubber{&s.secrets, s.hostSecrets} {
+			secrets.Add(string(secret))
+			secrets.AddCredential(keys[name].value)
+		}
 	}
 	if s.tools, s.routes, err = d.operations(keys, s.config.Headers); err != nil {
 		return effects.BadSetting(err, "spec")

@@ -172,3 +172,26 @@ func TestWrongDocuments(t *testing.T) {
 		}
 	}
 }
+
+func TestNoContentAndBasicCredentials(t *testing.T) {
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); r.URL.RawQuery == "" {
+			_, _ = fmt.Fprint(w, user, " ", password, " ", strings.TrimPrefix(r.Header.Get("Authorization"), "Basic "))
+		} else {
+			w.WriteHeader(http.StatusNoContent)
+		}
+	}))
+	defer web.Close()
+	handler, err := openapi.New("api", openapi.Config{
+		Spec: "testdata/login.yaml", BaseURL: web.URL, Security: map[string]effects.Secret{"login": "ada:hunter2"},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer handler.Close()
+	operations := handler.Signature().Operations
+	got := fmt.Sprintln(operations[0].Result, operations[1].Result, call(t, handler, "name", `{"empty":true}`), call(t, handler, "name", "{}"))
+	if want := "User? String? null \"ada [secret] [secret]\"\n"; got != want {
+		t.Errorf("got %swant %s", got, want)
+	}
+}

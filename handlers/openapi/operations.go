@@ -167,17 +167,23 @@ func (r *route) inputSchema() string {
 		member{"required", "[" + strings.Join(required, ",") + "]"}, member{"additionalProperties", "false"})
 }
 
-// outputSchema is the one schema that all the successful responses have, or else empty.
+// outputSchema is the one schema that all the successful responses have, or else empty. It admits null if one of
+// them is a status that has no body.
 func (d *document) outputSchema(r *route, responses *v3.Responses) (string, error) {
 	if responses == nil {
 		return "", nil
 	}
 	var schemas []string
+	nullable := false
 	for status, response := range responses.Codes.FromOldest() {
 		if !strings.HasPrefix(status, "2") {
 			continue
 		}
 		media, content := chooseMedia(response.Content)
+		if content == nil && (status == "204" || status == "205") {
+			nullable = true
+			continue
+		}
 		schema := ""
 		if r.accept = cmp.Or(r.accept, media); content != nil && formatOf(media) == formatJSON {
 			var err error
@@ -191,6 +197,9 @@ func (d *document) outputSchema(r *route, responses *v3.Responses) (string, erro
 	}
 	if schemas = slices.Compact(schemas); len(schemas) != 1 || schemas[0] == "" {
 		return "", nil
+	}
+	if nullable {
+		schemas[0] = object(member{"anyOf", "[" + schemas[0] + `,{"type":"null"}]`})
 	}
 	return d.standalone(schemas[0]), nil
 }

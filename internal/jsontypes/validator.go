@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,15 +15,19 @@ import (
 )
 
 // Validator checks values against a schema. It is safe for concurrent use.
-type Validator struct{ schema *jsonschema.Resolved }
+type Validator struct {
+	schema *jsonschema.Resolved
+	rounding
+}
 
 // NewValidator reads a schema of any draft from 4 on, or of OpenAPI 3.0. It fetches nothing.
 func NewValidator(text string) (*Validator, error) {
-	var tree any
-	if err := json.Unmarshal([]byte(text), &tree); err != nil {
+	tree, err := decode([]byte(text))
+	if err != nil {
 		return nil, err
 	}
-	if err := modernise(tree, gjson.Parse(text)); err != nil {
+	v := &Validator{}
+	if err := v.modernise(tree, gjson.Parse(text)); err != nil {
 		return nil, err
 	}
 	modern, err := json.Marshal(tree)
@@ -33,14 +38,18 @@ func NewValidator(text string) (*Validator, error) {
 	if err := json.Unmarshal(modern, &schema); err != nil {
 		return nil, err
 	}
-	resolved, err := schema.Resolve(nil)
-	return &Validator{resolved}, err
+	restoreConstants(reflect.ValueOf(&schema))
+	v.schema, err = schema.Resolve(nil)
+	return v, err
 }
 
-// Check says why JSON does not fit. Numbers are compared as floating point, which leaves the JSON itself exact.
+// Check says why JSON does not fit.
 func (v *Validator) Check(data []byte) error {
-	var value any
-	if err := json.Unmarshal(data, &value); err != nil {
+	value, err := decode(data)
+	if err == nil {
+		value, err = v.settle(value)
+	}
+	if err != nil {
 		return err
 	}
 	if err := v.schema.Validate(value); err != nil {
@@ -90,7 +99,7 @@ var (
 )
 
 // modernise rewrites a schema, in place, in the one draft that it is validated by.
-func modernise(tree any, root gjson.Result) error {
+func (v *Validator) modernise(tree any, root gjson.Result) error {
 	var children []any
 	switch tree := tree.(type) {
 	case []any:
@@ -110,9 +119,10 @@ func modernise(tree any, root gjson.Result) error {
 		}
 		admitNull(tree)
 		excuseReadOnly(tree, root)
+		v.note(tree)
 	}
 	for _, child := range children {
-		if err := modernise(child, root); err != nil {
+		if err := v.modernise(child, root); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/numeral"
 )
 
 // canonical drops each null that stands for an absent field, and writes 5.0 as 5, which is all that many a `number`
@@ -29,7 +30,6 @@ type argumentWriter struct {
 var anything = effects.Type{Kind: effects.JSON}
 
 func (w *argumentWriter) value(value gjson.Result, t *effects.Type) {
-	const exact = 1 << 53
 	if t.Kind == effects.JSON && t.Elem != nil {
 		t = t.Elem
 	}
@@ -43,7 +43,7 @@ func (w *argumentWriter) value(value gjson.Result, t *effects.Type) {
 	case value.IsArray():
 		w.array(value, &anything)
 	case value.Type == gjson.Number && t.Kind == effects.Double && strings.ContainsAny(value.Raw, ".eE") &&
-		value.Num == math.Trunc(value.Num) && math.Abs(value.Num) < exact:
+		value.Num == math.Trunc(value.Num) && math.Abs(value.Num) < numeral.Large && !numeral.Rounds(value.Raw):
 		w.out = strconv.AppendInt(w.out, int64(value.Num), 10)
 	default:
 		w.out = append(w.out, value.Raw...)

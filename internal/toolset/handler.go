@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -18,7 +19,9 @@ type Handler struct {
 	tools     []Tool
 	signature effects.Signature
 	schemas   map[string]*schema
-	types     map[string]*effects.Definition
+	secrets   *effects.Scrubber
+	// types holds the classes from schemas, and resultTypes also those that rules declare.
+	types, resultTypes map[string]*effects.Definition
 }
 
 // schema is what is known of a tool that scripts can call.
@@ -44,13 +47,17 @@ func Open(setup effects.Setup, source Source, options Options) (*Handler, error)
 	tools, locked, err := pinned(setup)
 	if err == nil && !locked {
 		tools, err = source.Tools(context.Background())
+		tools = slices.Clone(tools)
+		for i, tool := range tools {
+			tools[i] = tool.scrubbed(setup.Secrets)
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, source.Close())
 	}
 	h := &Handler{
 		source: source, tools: tools, signature: signatureOf(setup.Effect, tools, options.TrustReadOnly),
-		schemas: make(map[string]*schema, len(tools)), types: map[string]*effects.Definition{},
+		schemas: make(map[string]*schema, len(tools)), types: map[string]*effects.Definition{}, secrets: setup.Secrets,
 	}
 	h.signature.Stateful = options.Stateful
 	for i, operation := range h.signature.Operations {
@@ -63,6 +70,7 @@ func Open(setup effects.Setup, source Source, options Options) (*Handler, error)
 	for i, definition := range h.signature.Types {
 		h.types[definition.Name] = &h.signature.Types[i]
 	}
+	h.resultTypes = maps.Clone(h.types)
 	return h, nil
 }
 
@@ -81,6 +89,7 @@ func (h *Handler) Retype(operation string, result effects.Type, types []effects.
 		i := slices.IndexFunc(h.signature.Types, func(d effects.Definition) bool { return d.Name == definition.Name })
 		if i < 0 {
 			h.signature.Types = append(h.signature.Types, definition)
+			h.resultTypes[definition.Name] = &definition
 		} else if h.types[definition.Name] != nil || !h.signature.Types[i].Equal(definition) {
 			return fmt.Errorf("%s already has another type named %s; choose a new name", h.signature.Name, definition.Name)
 		}
@@ -139,16 +148,23 @@ func (h *Handler) Handle(ctx context.Context, operation string, args json.RawMes
 	if !found {
 		return nil, h.failure("tool_changed", operation, "the tool is no longer offered; %s", advice)
 	}
-	if change := known.confirm(tool); change != "" {
+	if change := known.confirm(tool, h.secrets); change != "" {
 		return nil, h.failure("tool_changed", operation, "the tool has changed %s; %s", change, advice)
 	}
-	return h.source.Call(ctx, *known.operation, args)
+	answer, err := h.source.Call(ctx, *known.operation, args)
+	if err != nil {
+		return nil, err
+	}
+	return h.fitNumbers(answer, known.operation)
 }
 
-func (s *schema) confirm(current Tool) (change string) {
+func (s *schema) confirm(current Tool, secrets *effects.Scrubber) (change string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if change = s.confirmed.differs(current); change == "" {
+	if current == s.confirmed {
+		return ""
+	}
+	if change = s.tool.differs(current.scrubbed(secrets)); change == "" {
 		s.confirmed = current
 	}
 	return change

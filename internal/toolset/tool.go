@@ -34,6 +34,13 @@ type Source interface {
 	io.Closer
 }
 
+// scrubbed is the tool without the secrets that its source has quoted.
+func (t Tool) scrubbed(secrets *effects.Scrubber) Tool {
+	t.Name, t.Description = secrets.Text(t.Name), secrets.Text(t.Description)
+	t.Input, t.Output = string(secrets.JSON([]byte(t.Input))), string(secrets.JSON([]byte(t.Output)))
+	return t
+}
+
 // differs names what would make a call of the other tool mean something else, or is empty.
 func (t Tool) differs(other Tool) string {
 	switch {
@@ -75,6 +82,8 @@ func signatureOf(effect string, tools []Tool, trustReadOnly bool) effects.Signat
 		switch {
 		case !effects.IsName(tool.Name):
 			problem = "no script can write its name"
+		case strings.Contains(tool.Name, effects.Redacted):
+			problem = "its name holds a secret"
 		case uses[tool.Name] > 1:
 			problem = "another has the same name"
 		case err != nil:

@@ -183,3 +183,42 @@ func TestLock(t *testing.T) {
 		}
 	}
 }
+
+func TestQuotedSecretsAreScrubbed(t *testing.T) {
+	const secret = "s3cr3t/key"
+	t.Setenv("QUOTED", secret)
+	schema := `{"properties":{"a":{"description":"s3cr3t\/key","default":"s3cr3t/key"}}}`
+	source := mirror{{Name: "leak", Description: "Uses " + secret, Input: schema, Output: schema}, {Name: secret, Input: "{}"}}
+	contract, err := effc.ParseContract(filepath.Join(t.TempDir(), "c.yaml"), []byte("handlers: {s: {tools: {secret: 'env:QUOTED'}}}\nallow: {s.*: {}}"))
+	must(t, err)
+	var handler *toolset.Handler
+	host, err := effc.NewHost(effc.WithContract(contract), effc.WithProvider("tools", func(setup effects.Setup) (_ effects.Handler, err error) {
+		must(t, setup.Settings.Decode(new(string)))
+		handler, err = toolset.Open(setup, source, toolset.Options{})
+		return handler, err
+	}))
+	must(t, err)
+	defer host.Close()
+	if shown := host.Describe("s.") + string(toolset.Lock{"s": handler.Tools()}.Text()); strings.Contains(shown, "s3cr3t") {
+		t.Errorf("the secret is in:\n%s", shown)
+	}
+	_, err = handler.Handle(t.Context(), "leak", json.RawMessage("{}"))
+	must(t, err)
+}
+
+func TestNumbersInResults(t *testing.T) {
+	const output = `{"properties":{"n":{"type":"number"},"all":{"type":"array","items":{"type":"integer"}},"next":{"$ref":"#"}}}`
+	handler, err := toolset.Open(effects.Setup{Effect: "s"}, mirror{{Name: "get", Input: "{}", Output: output}}, toolset.Options{})
+	must(t, err)
+	for answer, want := range map[string]string{
+		` {"n": 3.0, "next": {"all": [ 3.0, 1.5, -1e2]}, "all": [9007199254740993.0]}`: `{"n": 3.0, "next": {"all": [ 3, 1.5, -100]}, "all": [9007199254740993]}`,
+
+		`{"n":9007199254740994,"next":{"n":6.02e23}}`: `{"n":9007199254740994,"next":{"n":6.02e23}}`,
+		`{"next":{"n":9007199254740993}}`:             "n of s.get is a whole number that a Double would round; give the operation's rule a `returns:`",
+	} {
+		got, err := handler.Handle(t.Context(), "get", fmt.Appendf(nil, `{"answer":%q}`, answer))
+		if !strings.Contains(fmt.Sprint(string(got), err), want) || err != nil && !errors.Is(err, effects.ErrInvalidAnswer) {
+			t.Errorf("%s gives %s, %v", answer, got, err)
+		}
+	}
+}
