@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,7 +71,7 @@ type handler struct {
 	Args          []any          `yaml:"args,omitempty,flow"`
 	Cwd           string         `yaml:"cwd,omitempty"`
 	Env           map[string]any `yaml:"env,omitempty"`
-	URL           string         `yaml:"url,omitempty"`
+	URL           any            `yaml:"url,omitempty,flow"`
 	Bearer        any            `yaml:"bearer,omitempty,flow"`
 	Headers       map[string]any `yaml:"headers,omitempty"`
 	TrustReadOnly bool           `yaml:"trust_read_only"`
@@ -80,7 +79,10 @@ type handler struct {
 
 // handler makes the settings of a server, with their values as they were given.
 func (s server) handler() handler {
-	h := handler{Command: s.Command, Cwd: s.Cwd, URL: cmp.Or(s.URL, s.ServerURL), TrustReadOnly: true}
+	h := handler{Command: s.Command, Cwd: s.Cwd, TrustReadOnly: true}
+	if address := cmp.Or(s.URL, s.ServerURL); address != "" {
+		h.URL = setting(scalar(address))
+	}
 	h.Env, h.Headers = map[string]any{}, map[string]any{}
 	for _, arg := range s.Args {
 		h.Args = append(h.Args, setting(arg))
@@ -96,37 +98,6 @@ func (s server) handler() handler {
 		}
 	}
 	return h
-}
-
-// conceal puts a variable of the environment in the place of each value that is named like a key, and lists those.
-func (h *handler) conceal(effect string) (variables []string) {
-	sensitive := regexp.MustCompile(`(?i)token|secret|passw|key|auth($|oriz)|credential`)
-	hide := func(value any, variable string) any {
-		if text, written := value.(string); !written || text == "" || !sensitive.MatchString(variable) {
-			return value
-		}
-		variables = append(variables, variable)
-		return fromEnvironment(variable)
-	}
-	for name, value := range h.Env {
-		h.Env[name] = hide(value, name)
-	}
-	for name, value := range h.Headers {
-		h.Headers[name] = hide(value, strings.ToUpper(effect+"_"+strings.ReplaceAll(name, "-", "_")))
-	}
-	h.Bearer = hide(h.Bearer, strings.ToUpper(effect)+"_TOKEN")
-	slices.Sort(variables)
-	return variables
-}
-
-func fromEnvironment(variable string) any { return map[string]string{"secret": "env:" + variable} }
-
-// setting makes ${NAME} or ${env:NAME} into a secret that is read from the environment.
-func setting(value scalar) any {
-	if match := regexp.MustCompile(`^\$\{(?:env:)?(\w+)\}$`).FindStringSubmatch(string(value)); match != nil {
-		return fromEnvironment(match[1])
-	}
-	return string(value)
 }
 
 // effectName makes a server's name into one that needs no backticks and is not taken.
