@@ -144,7 +144,7 @@ var boundedWork = strings.Fields(`
 	ClassName CollectionSize Compare CompareNullable ConcurrentChange CursorHasNext CursorPosition Elements EntryKey
 	EntryValue IndexedElement IndexedPosition IntDownTo IntRange IntUntil IsArray IsAtMost IsByteArray
 	IsCharProgression IsCharRange IsDeque IsHeap IsIntProgression IsIntRange IsList IsQueue IsRange IsSet IsSortedMap
-	IsSortedSet IsStack KnownSize ListSize ListStamp ListTryAddInt ListTryDouble ListTryInt ListTryRef ListTrySetDouble
+	IsSortedSet IsStack KnownSize ListSize ListNoteSorted ListStamp ListTryAddInt ListTryDouble ListTryInt ListTryRef ListTrySetDouble
 	ListTrySetInt MapDefault MapEntries MapKeys MapSize MapValues MapWithDefault NewAccessOrderMap NewArray NewCursor
 	NewDeque NewEmptyList NewHeap NewIndexed NewList NewMap NewSet NewSortedMap NewSortedSet NewStack OrderedOperand
 	OrderingOf RangeContains RangeEnd RangeFirst RangeIsEmpty RangeLast RangeReversed RangeStart RangeStep RangeStride
