@@ -208,6 +208,8 @@ func (m *mistake) foreignExpression() *diag.Diagnostic {
 		return m.blame(0, "a lambda's parameters go inside its braces", lambdaHint)
 	case found.kind == tStringOpen && previous.kind == tName && previous.touches(found):
 		return m.blame(-1, "a string takes no prefix", "write `\"${value}\"` for a template, and `\"\"\"…\"\"\"` for a raw string")
+	case found.kind == tNumber && previous.touches(found) && strings.HasPrefix(m.text(found), "."):
+		return m.blame(0, "a name cannot start with a digit", "put it in backticks, as in server.`2fa`(); for an element, write `xs[0]`")
 	case found.is(tStringOpen, tNumber) && previous.kind == tName && m.expects(tEnd):
 		return m.blame(0, "unexpected "+m.quote(0), "a call needs parentheses, and two values need an operator between them")
 	case found.kind == tComma && m.within(gen.EffcParserRULE_primary):

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/effects"
@@ -96,7 +95,7 @@ func (c *checker) operationNamed(cl *class, name *syntax.Name) *function {
 	if !c.broken[name.Text] {
 		names := slices.Sorted(maps.Keys(cl.members))
 		c.suggest(c.errorf(name.Span(), "`%s` has no operation named `%s`", cl.name, name.Text), name.Text, name.Span(), names).
-			WithNote("its operations: %s", strings.Join(names, ", "))
+			WithNote("its operations: %s", spelled(names))
 	}
 	return nil
 }

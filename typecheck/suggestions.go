@@ -40,11 +40,13 @@ func (c *checker) reportMissing(s *site, rejected []rejection) {
 			c.suggest(d, s.name, s.nameSpan, c.staticNames(s.qualifier))
 		}
 		if cl := s.qualifier.class; cl != nil && cl.effect != nil {
-			d.WithNote("its operations: %s", strings.Join(slices.Sorted(maps.Keys(cl.members)), ", "))
+			operations := slices.Sorted(maps.Keys(cl.members))
+			c.hintAtBackticks(d.WithNote("its operations: %s", spelled(operations)), s.nameSpan, operations)
 		}
 	case c.implicitReceiver(s.nameSpan, c.isDamaged) == nil:
 		d = c.unknownName(s.name, s.nameSpan, "name", c.valueNames())
 		c.hintAtQualifier(d, s)
+		c.hintAtBackticks(d, s.nameSpan, c.hostOperations())
 	}
 	var others []*candidate
 	for _, each := range rejected {
@@ -111,8 +113,8 @@ func (c *checker) reportSymbolMisuse(each found, s *site) bool {
 		if !s.reading {
 			return false
 		}
-		c.errorf(at, "`%s` is a function, so it must be called", s.name).WithHint("write `%s(…)`, or `::%[1]s` for a reference", s.name).
-			WithNote("declared: %s", c.describe(c.signature(sym)))
+		d := c.errorf(at, "`%s` is a function, so it must be called", s.name).WithHint("write `%s(…)`, or `::%[1]s` for a reference", s.name)
+		c.hintAtBackticks(d.WithNote("declared: %s", c.describe(c.signature(sym))), at, c.hostOperations())
 	case *class:
 		if s.reading {
 			c.errorf(at, "`%s` is a type, not a value", s.name).WithHint("write `%s(…)` for an instance, or `is %[1]s` for a test", s.name)

@@ -2,6 +2,7 @@ package typecheck
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/effects"
@@ -89,9 +90,17 @@ func mapLiteral(value ir.Expr) (entries []*argument, literal bool) {
 		if !constant || key == "" {
 			return nil, false
 		}
-		entries = append(entries, &argument{name: key, span: spanOf(pair), value: pair.Args[1]})
+		entries = append(entries, &argument{name: key, nameSpan: withinQuotes(spanOf(pair.Args[0]), key), span: spanOf(pair), value: pair.Args[1]})
 	}
 	return entries, literal || libraryCall(value, "emptyMap") != nil
+}
+
+// withinQuotes finds a key in its literal, so that an edit of the key leaves the quotes.
+func withinQuotes(literal diag.Span, key string) diag.Span {
+	if at := strings.Index(literal.Text(), key); at >= 0 {
+		return literal.Source.Span(literal.Start+at, literal.Start+at+len(key))
+	}
+	return literal
 }
 
 func constantText(value ir.Expr) (text string, constant bool) {
