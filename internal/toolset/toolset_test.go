@@ -211,7 +211,7 @@ func TestNumbersInResults(t *testing.T) {
 	handler, err := toolset.Open(effects.Setup{Effect: "s"}, mirror{{Name: "get", Input: "{}", Output: output}}, toolset.Options{})
 	must(t, err)
 	for answer, want := range map[string]string{
-		` {"n": 3.0, "next": {"all": [ 3.0, 1.5, -1e2]}, "all": [9007199254740993.0]}`: `{"n": 3.0, "next": {"all": [ 3, 1.5, -100]}, "all": [9007199254740993]}`,
+		`{"n": 3.0, "next": {"all": [ 3.0, 1.5, -1e2]}, "all": [9007199254740993.0]}`: `{"n": 3.0, "next": {"all": [ 3, 1.5, -100]}, "all": [9007199254740993]}`,
 
 		`{"n":9007199254740994,"next":{"n":6.02e23}}`: `{"n":9007199254740994,"next":{"n":6.02e23}}`,
 		`{"next":{"n":9007199254740993}}`:             "n of s.get is a whole number that a Double would round; give the operation's rule a `returns:`",
