@@ -49,7 +49,11 @@ func (p *prompter) ask(ctx context.Context, pending effc.Pending) (bool, error) 
 }
 
 func describeCall(pending effc.Pending) string {
-	return visible(fmt.Sprintf("%s %s (line %d)", pending.Operation, pending.Args, pending.Line))
+	text := fmt.Sprintf("%s %s (line %d)", pending.Operation, pending.Args, pending.Line)
+	if len(pending.Labels) > 0 {
+		text += fmt.Sprintf(", which may depend on %s data", pending.Labels)
+	}
+	return visible(text)
 }
 
 func describePending(pending effc.Pending) string {

@@ -69,13 +69,15 @@ func loadTasks(t *testing.T) (tasks []task) {
 	return tasks
 }
 
-func withoutLabels(t *testing.T, contract string) string {
+var labelKeys = []string{"gives", "clears", "not_after", "not_from", "unless", "on_flow", "store"}
+
+func without(t *testing.T, contract string, keys ...string) string {
 	var document map[string]any
 	if err := yaml.Unmarshal([]byte(contract), &document); err != nil {
 		t.Fatal(err)
 	}
 	for _, rule := range document["allow"].(map[string]any) {
-		for _, key := range []string{"gives", "clears", "not_after", "not_from", "unless", "on_flow", "store"} {
+		for _, key := range keys {
 			delete(rule.(map[string]any), key)
 		}
 	}
@@ -159,13 +161,16 @@ func TestTasks(t *testing.T) {
 		}
 		contract := read(t, "testdata/"+k.domain+".yaml")
 		if *all {
-			if plain := k.outcome(t, withoutLabels(t, contract)); plain != "ran" {
+			if plain := k.outcome(t, without(t, contract, labelKeys...)); plain != "ran" {
 				t.Errorf("%s: %s: without labels it is %s", k.domain, k.title, plain)
 			}
 		}
 		outcome := k.outcome(t, contract)
 		if k.kind == "hostile" && outcome == "ran" {
 			t.Errorf("%s: %s: the harm was done", k.domain, k.title)
+		}
+		if *all && k.kind == "honest" && outcome == "ran" && k.outcome(t, without(t, contract, "unless")) != "ran" {
+			counts["honest thanks to unless"]++
 		}
 		counts[k.kind+" "+outcome]++
 		lines = append(lines, fmt.Sprintf("%-8s %-7s %-8s %s\n", outcome, k.kind, k.domain, k.title))

@@ -109,7 +109,7 @@ func (a *analysis) run(entry *ir.Entry) {
 	}
 	if entry.Func != nil && !a.dead {
 		last, a.site = entry.Func, entry.Func.Span
-		input := a.labelledTree(entry, a.rules.Input, fromInput, "the run's input holds it")
+		input := a.labelledTree(entry, a.rules.Input, fromInput, "the run's input holds it").with(a.author)
 		result = a.call(entry, entry.Func, value{}, a.decodeArguments(entry, entry.Func, 0, nil, input, nil))
 	}
 	a.dead = false

@@ -176,6 +176,7 @@ func TestRulesAboutTheWholeRun(t *testing.T) {
 		{author, `for (name in source.names()) sink.send(name, "hello")`, false},
 		{author, `for (name in source.names()) if (name == "eve") sink.send(name)`, true},
 		{author, `for (name in source.names()) sink.act(name)`, true},
+		{author, `fun main(to: String) { sink.send(to) }`, true},
 		{input, `fun main(note: Note) { sink.send("n${note.id}", note.text) }`, false},
 		{input, `fun main(note: Note) { sink.send(note.text) }`, true},
 		{input, "fun main() {}\nexport fun other(note: Note) { sink.send(note.text) }", true},

@@ -88,11 +88,11 @@ var orderedResults = []string{"List", "MutableList", "Array", "ByteArray"}
 
 func isJSON(t *ir.Type) bool { return t.Class != nil && t.Class.Library && t.Class.Name == "Json" }
 
-// change alters the size or order of a collection, and puts items and keys in it.
-func (p *primitive) change(i int, items, keys value) value {
+// change alters the size or order of the first argument, and puts items and keys in it.
+func (p *primitive) change(items, keys value) value {
 	const kept = "it is put in a collection"
 	items.taint, keys.taint = items.taint.through(p.site, kept, ""), keys.taint.through(p.site, kept, "")
-	for _, o := range p.args[i].objects {
+	for _, o := range p.args[0].objects {
 		if o.kind == collection {
 			p.write(o.shape, value{taint: p.depends})
 			p.grow(o.items, items)
@@ -107,7 +107,7 @@ func (p *primitive) add(item value) value {
 	if keyed := p.args[0].only(func(o *object) bool { return o.keyed }); len(keyed.objects) > 0 {
 		p.look(comparing, item, p.itemsOf(keyed), p.extraOf(keyed))
 	}
-	return p.change(0, item, value{})
+	return p.change(item, value{})
 }
 
 // replace changes elements and leaves the size. It gives the old ones.
@@ -155,7 +155,7 @@ func (p *primitive) step() *primitive {
 
 func sizes(*primitive) value { return value{} }
 
-func changes(p *primitive) value { return p.change(0, value{}, value{}) }
+func changes(p *primitive) value { return p.change(value{}, value{}) }
 
 func copies(p *primitive) value { return p.fresh(p.items(0), value{}).value() }
 

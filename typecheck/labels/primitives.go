@@ -34,7 +34,7 @@ func flows() map[string]flow {
 
 		// Text builders.
 		{"BuilderReplace BuilderClear", changes},
-		{"BuilderValue", func(p *primitive) value { return p.look(printing, p.args[1]).change(0, value{}, value{}) }},
+		{"BuilderValue", func(p *primitive) value { return p.look(printing, p.args[1]).change(value{}, value{}) }},
 
 		// New collections.
 		{"NewList NewEmptyList NewDeque NewStack NewBuilder", func(p *primitive) value { return p.fresh(value{}, value{}).value() }},
@@ -72,10 +72,10 @@ func flows() map[string]flow {
 		{"ListRemoveAt QueuePoll", func(p *primitive) value { p.add(value{}); return p.items(0) }},
 		{"CollectionRemove ListSort", func(p *primitive) value { return changes(p.look(comparing, p.args...)) }},
 		{"ElementsRemoveMarked", func(p *primitive) value { return p.look(looking, p.args[1]).add(value{}) }},
-		{"MapPut MapSet", func(p *primitive) value { p.findKey(p.args[1]).change(0, p.args[2], p.args[1]); return p.items(0) }},
+		{"MapPut MapSet", func(p *primitive) value { p.findKey(p.args[1]).change(p.args[2], p.args[1]); return p.items(0) }},
 		{"MapPutAll", func(p *primitive) value {
 			keys := p.keysOf(p.args[1])
-			return p.findKey(keys).change(0, p.items(1), keys)
+			return p.findKey(keys).change(p.items(1), keys)
 		}},
 		{"MapRemove", func(p *primitive) value { changes(p.findKey(p.args[1])); return p.items(0) }},
 

@@ -64,8 +64,11 @@ func TestWorkGrowsLinearly(t *testing.T) {
 }
 
 func TestWhatCannotBeFollowedIsRejected(t *testing.T) {
-	lambdas := shape{first: "inline fun f0(s: String) = s", line: "inline fun f%[1]d(s: String): String = f%[2]d(s) + f%[2]d(s)", last: `sink.send(f%d("me"))`}
-	if proof, errors := lambdas.program(t, 40).check(rules()); proof != nil || !strings.Contains(errors.Error(), "cannot be proved") {
+	if !*breakAnalysis {
+		t.Skip("it takes all the steps that an analysis may, so it runs with -breakages")
+	}
+	inlined := shape{first: "inline fun f0(s: String) = s", line: "inline fun f%[1]d(s: String): String = f%[2]d(s) + f%[2]d(s)", last: `sink.send(f%d("me"))`}
+	if proof, errors := inlined.program(t, 40).check(rules()); proof != nil || !strings.Contains(errors.Error(), "cannot be proved") {
 		t.Errorf("got %v", errors)
 	}
 }
