@@ -21,8 +21,8 @@ var mayReach = map[string][]string{
 	"guest":     nil,
 	"verifier":  {"effects"},
 	"lease":     nil,
-	"contract":  {"effects"},
-	"handlers":  {"effects", "internal/godata", "internal/jsontypes", "internal/toolset"},
+	"contract":  {"effects", "internal/numeral"},
+	"handlers":  {"effects", "internal/godata", "internal/jsontypes", "internal/numeral", "internal/toolset"},
 	"runner":    {"effects", "guest/wire", "internal/artifact", "internal/userdir", "journal"},
 	"journal":   {"effects", "internal/userdir"},
 
