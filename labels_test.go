@@ -251,6 +251,26 @@ func TestLabelsCrossChildren(t *testing.T) {
 	}
 }
 
+// The narrower contract has no rule about labels, but the data that it reaches has them.
+func TestANarrowerRunKeepsStoredLabels(t *testing.T) {
+	d := newDesk(t)
+	host := d.host(t, nil, "")
+	const files = `allow: {fs.*: {}}`
+	runWell(t, host, `fs.write("/d/page", page.read())`)
+	runWell(t, host, `fs.write("/d/copy", fs.read("/d/page"))`, withContract(t, files))
+	runWell(t, host, `spawn.run("fun main(text: String) = fs.write(\"/d/given\", text)", "`+files+`", mapOf("text" to page.read())); Unit`)
+	for _, script := range []string{
+		`out.send(fs.read("/d/copy"))`,
+		`out.send(fs.read("/d/given"))`,
+		`out.send(spawn.run("fs.read(\"/d/page\")", "` + files + `").result.string)`,
+	} {
+		if _, err := attempt(t, host, script); err == nil || !strings.Contains(err.Error(), "untrusted") {
+			t.Errorf("%s ended with %v", script, err)
+		}
+	}
+	d.wantSent(t)
+}
+
 func TestASessionKeepsWhatItsCallerWasShown(t *testing.T) {
 	d := newDesk(t)
 	host := d.host(t, nil, "")

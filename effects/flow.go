@@ -108,7 +108,7 @@ func (p Policy) HasLabels() bool {
 			}
 		}
 	}
-	return len(p.Input) > 0 || len(p.ResultNotAfter) > 0
+	return p.Labelled || len(p.Input) > 0 || len(p.ResultNotAfter) > 0
 }
 
 // FlowRules gives what the compiler must prove under the policy. It is nil if the policy has no labels.

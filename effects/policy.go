@@ -27,6 +27,8 @@ type Policy struct {
 	Input LabelMap `json:",omitempty"`
 	// ResultNotAfter holds the labels after which a run may show nothing to its caller.
 	ResultNotAfter Labels `json:",omitempty"`
+	// Labelled is set on a narrowing of a policy with labels. Stored data has them still, whatever rules are left.
+	Labelled bool `json:",omitempty"`
 	// Handlers is a digest of the settings that the contract gives its handlers.
 	Handlers string `json:",omitempty"`
 	// File is the path of the host's contract, if it has one.
@@ -90,6 +92,7 @@ func (p Policy) Narrow(other Policy) Policy {
 	narrowed.Artifacts = slices.Concat(p.Artifacts, other.Artifacts)
 	narrowed.Results = slices.Concat(p.Results, other.Results)
 	narrowed.Input, narrowed.ResultNotAfter = p.Input.Union(other.Input), p.ResultNotAfter.Union(other.ResultNotAfter)
+	narrowed.Labelled = p.HasLabels() || other.HasLabels()
 	narrowed.Terms = slices.Concat(p.Terms, other.Terms)
 	return narrowed
 }

@@ -105,7 +105,8 @@ func (j *scriptJob) runTool(ctx context.Context, tool goTool, args ...string) er
 		return overBudget(j.limits.Time.String())
 	case !errors.As(err, &failed), failed.mentions("no space left on device", "disk quota exceeded"):
 		return err
-	case failed.mentions("out of memory", "cannot allocate memory", "signal: killed"):
+	// Go's runtime dies of a signal if the limit refuses memory that it takes for granted.
+	case failed.mentions("out of memory", "cannot allocate memory", "signal: killed", "signal: segmentation fault"):
 		return overBudget(humanize.IBytes(uint64(j.limits.Memory)) + " of memory")
 	}
 	return fmt.Errorf("%w: %s", ErrInternal, strings.ReplaceAll(err.Error(), j.work+string(filepath.Separator), ""))

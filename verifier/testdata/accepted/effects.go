@@ -34,7 +34,8 @@ func (frame *bodyFrame) Resume(resumed guest.Value) guest.Value {
 	return guest.Await(guest.Submit("crm.get", int(resumed.Int())), 0)
 }
 
-func clause(held any, k *guest.Continuation) guest.Value {
+func clause(held any) guest.Value {
+	k := guest.Captured()
 	held.(*prompt).count++
 	k.Call1(guest.Int(1))
 	k.ResumeLast(guest.Int(2))
