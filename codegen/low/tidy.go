@@ -132,10 +132,12 @@ func (s *Stmt) clone() *Stmt {
 func tidyJumps(body []*Stmt) []*Stmt {
 	left := map[*Label]bool{}
 	Walk(body, func(s *Stmt) {
-		if s.Kind == Block {
+		switch s.Kind {
+		case Block:
 			s.Body = dropLastBreak(s.Body, s.Label)
-		} else if s.Kind == Break {
+		case Break:
 			left[s.Label] = true
+		default:
 		}
 	})
 	return rewrite(body, func(list []*Stmt) []*Stmt {

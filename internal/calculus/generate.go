@@ -18,11 +18,6 @@ func (r row) covers(need row) bool {
 	return true
 }
 
-func (r row) plus(effect, change int) row {
-	r[effect] += change
-	return r
-}
-
 // binding is a function, a slot for resume or a named handler. Using it needs the handlers in its row.
 type binding struct {
 	name   string
