@@ -40,7 +40,7 @@ type Limits struct {
 
 const (
 	defaultTime   = 2 * time.Minute
-	defaultMemory = 2 << 30
+	defaultMemory = 4 << 30
 )
 
 // Options configures a Toolchain. Only Module is required.
