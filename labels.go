@@ -53,7 +53,9 @@ func (h *Host) childRules(policy, own effects.Policy, call *effects.CallMarks) *
 }
 
 func (h *Host) labelMemory() effects.LabelMemory {
-	return labelstore.Store(func() (string, error) { return filepath.Join(h.stateDir.path, "labels"), h.stateDir.missing })
+	return labelstore.Store(func() (string, error) {
+		return filepath.Join(h.stateDir.path, "labels", labelstore.Version), h.stateDir.missing
+	})
 }
 
 // startMarks proves the script under a run's own rules, and under the labels of the stored data that it names.

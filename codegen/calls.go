@@ -139,7 +139,7 @@ func (b *builder) canCall(e *ir.Call) bool {
 	mentionsResume := func(e ir.Expr) bool { return b.resumptionOf(e) != nil }
 	return !slices.ContainsFunc(e.Args, func(arg ir.Expr) bool {
 		_, written := arg.(*ir.Lambda)
-		return written && (jumpsOut(arg) || contains(arg, mentionsResume)) || arg != nil && b.pendingLambda(arg) != nil
+		return written && (ir.JumpsOut(arg) || contains(arg, mentionsResume)) || arg != nil && b.pendingLambda(arg) != nil
 	})
 }
 

@@ -25,7 +25,7 @@ type postponement struct {
 // postpone returns nil unless a clause has that form, with no jump that could leave it.
 func postpone(c *ir.Clause) *postponement {
 	body, isBlock := c.Func.Body.(*ir.Block)
-	if !isBlock || body.Label != nil || count(body, reads(c.Resume)) != 1 || jumpsOut(body) {
+	if !isBlock || body.Label != nil || count(body, reads(c.Resume)) != 1 || ir.JumpsOut(body) {
 		return nil
 	}
 	declared := slices.Clone(c.Func.Params)
@@ -58,28 +58,6 @@ func mentionsVar(v *ir.Var) func(ir.Expr) bool {
 		set, isSet := e.(*ir.Set)
 		return isSet && set.Var == v || reads(v)(e)
 	}
-}
-
-// jumpsOut reports whether a break or return in root goes to a place that is not in it.
-func jumpsOut(root ir.Expr) bool {
-	inside := map[any]bool{}
-	return contains(root, func(e ir.Expr) bool {
-		switch e := e.(type) {
-		case *ir.Block:
-			inside[e.Label] = true
-		case *ir.Loop:
-			inside[e.Label] = true
-		case *ir.For:
-			inside[e.Label] = true
-		case *ir.Lambda:
-			inside[e.Func] = true
-		case *ir.Break:
-			return !inside[e.Label]
-		case *ir.Return:
-			return !inside[e.From]
-		}
-		return false
-	})
 }
 
 func (p *postponement) rep() low.Rep { return low.PlumbingRep("*" + p.node.Name) }

@@ -11,7 +11,7 @@ import (
 )
 
 // TestProgramsPrintWhatKotlinPrints runs each program in testdata/kotlin. The .out beside a .kt was recorded from
-// kotlinc; an .effc uses what Kotlin lacks, so its .out was worked out by hand.
+// kotlinc; an .effc uses what Kotlin lacks, so its .out is model-written.
 func TestProgramsPrintWhatKotlinPrints(t *testing.T) {
 	paths, err := filepath.Glob("../testdata/kotlin/*.*")
 	if err != nil || len(paths) == 0 {

@@ -19,6 +19,9 @@ import (
 	"github.com/effc/effc/effects"
 )
 
+// Version names the stored format, and the directory that holds it.
+const Version = "v1"
+
 // A place is marked with its own labels, and apart from them with those of the places within it.
 const (
 	own    = "own."

@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-
-	"github.com/gofrs/flock"
 )
 
 // ErrBadSecret means that a secret's file exists and must not be used.
@@ -43,24 +41,13 @@ func EnsureSecret(path string, size int, generate func() []byte) ([]byte, error)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return secret, err
 	}
-	if err := createSecret(path, generate); err != nil {
+	if err := CreateOnce(path, func() error { return createSecret(path, generate) }); err != nil {
 		return nil, fmt.Errorf("creating the key %s: %w", path, err)
 	}
 	return ReadSecret(path, size)
 }
 
 func createSecret(path string, generate func() []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(path + ".lock")
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	if _, err := os.Lstat(path); err == nil {
-		return nil
-	}
 	file, err := os.CreateTemp(filepath.Dir(path), "new-key-")
 	if err != nil {
 		return err

@@ -14,9 +14,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // the driver
 
+	"github.com/effc/effc/internal/userdir"
 	"github.com/effc/effc/journal"
 )
 
@@ -75,7 +75,7 @@ func (s *Store) use(ctx context.Context, work func() error) (err error) {
 func (s *Store) connect(ctx context.Context) error {
 	info, err := os.Stat(s.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = create(ctx, s.path)
+		err = userdir.CreateOnce(s.path, func() error { return create(ctx, s.path) })
 	} else if err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		err = errors.New("the file is open to other users; run chmod 600 on it")
 	}
@@ -109,17 +109,6 @@ func (s *Store) dial(ctx context.Context) error {
 // create prepares the file under another name, so that nobody meets it half made. SQLite gives its log the
 // permissions of the file.
 func create(ctx context.Context, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(path + ".lock")
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	if _, err := os.Stat(path); err == nil {
-		return nil
-	}
 	draft := New(path + ".new")
 	if err := os.WriteFile(draft.path, nil, 0o600); err != nil {
 		return err

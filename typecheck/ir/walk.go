@@ -51,6 +51,49 @@ func Inspect(e Expr, visit func(Expr) bool) {
 	}
 }
 
+// JumpsOut reports whether a break or return in root goes to a place that is not in it.
+func JumpsOut(root Expr) (found bool) {
+	inside := map[any]bool{}
+	Inspect(root, func(e Expr) bool {
+		for _, inner := range FunctionsOf(e) {
+			inside[inner] = true
+		}
+		switch e := e.(type) {
+		case *Block:
+			inside[e.Label] = true
+		case *Loop:
+			inside[e.Label] = true
+		case *For:
+			inside[e.Label] = true
+		case *Break:
+			found = found || !inside[e.Label]
+		case *Return:
+			found = found || !inside[e.From]
+		}
+		return !found
+	})
+	return found
+}
+
+// FunctionsOf lists the functions that an expression declares. A missing return clause is nil.
+func FunctionsOf(e Expr) []*Func {
+	switch e := e.(type) {
+	case *Lambda:
+		return []*Func{e.Func}
+	case *LocalFunc:
+		return []*Func{e.Func}
+	case *Mask:
+		return []*Func{e.Body}
+	case *Handle:
+		parts := []*Func{e.Body, e.Return}
+		for _, clause := range e.Clauses {
+			parts = append(parts, clause.Func)
+		}
+		return parts
+	}
+	return nil
+}
+
 type walker func(*Expr)
 
 func (w walker) control(e Expr) {

@@ -212,52 +212,10 @@ func (f *facts) canMerge(fn *ir.Func) bool {
 	}
 	can, known := f.mergeable[fn]
 	if !known {
-		can = !jumpsOut(fn)
+		can = !ir.JumpsOut(&ir.Lambda{Func: fn})
 		f.mergeable[fn] = can
 	}
 	return can
-}
-
-func jumpsOut(fn *ir.Func) (found bool) {
-	inside := map[any]bool{fn: true}
-	ir.Inspect(fn.Body, func(e ir.Expr) bool {
-		for _, inner := range functionsOf(e) {
-			inside[inner] = true
-		}
-		switch e := e.(type) {
-		case *ir.Block:
-			inside[e.Label] = true
-		case *ir.Loop:
-			inside[e.Label] = true
-		case *ir.For:
-			inside[e.Label] = true
-		case *ir.Break:
-			found = found || !inside[e.Label]
-		case *ir.Return:
-			found = found || !inside[e.From]
-		}
-		return !found
-	})
-	return found
-}
-
-// functionsOf lists the functions that an expression declares.
-func functionsOf(e ir.Expr) []*ir.Func {
-	switch e := e.(type) {
-	case *ir.Lambda:
-		return []*ir.Func{e.Func}
-	case *ir.LocalFunc:
-		return []*ir.Func{e.Func}
-	case *ir.Mask:
-		return []*ir.Func{e.Body}
-	case *ir.Handle:
-		parts := []*ir.Func{e.Body, e.Return}
-		for _, clause := range e.Clauses {
-			parts = append(parts, clause.Func)
-		}
-		return parts
-	}
-	return nil
 }
 
 // isCaptured reports whether a function inside fn uses one of its variables.
@@ -265,7 +223,7 @@ func (f *facts) isCaptured(fn *ir.Func, v *ir.Var) bool {
 	if f.captured[fn] == nil {
 		used := map[*ir.Var]bool{}
 		ir.Inspect(&ir.Lambda{Func: fn}, func(e ir.Expr) bool {
-			if inner := functionsOf(e); inner == nil || inner[0] == fn {
+			if inner := ir.FunctionsOf(e); inner == nil || inner[0] == fn {
 				return true
 			}
 			ir.Inspect(e, func(e ir.Expr) bool {

@@ -1,4 +1,4 @@
-// Package toolchaintest builds hand-written or generated Go for tests, with the runtime of this checkout.
+// Package toolchaintest builds Go fixtures or generated Go for tests, with the runtime of this checkout.
 package toolchaintest
 
 import (
