@@ -25,7 +25,8 @@ import (
 const (
 	prefix    = "effc-lease~"
 	separator = "~"
-	blockType = "effc-lease+jwt"
+	// blockType names the format and its version.
+	blockType = "effc-lease-v1+jwt"
 	idSize    = 16
 
 	// MaxSize is the length of the longest token.
