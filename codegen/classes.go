@@ -101,16 +101,11 @@ func superclass(class *ir.Class) *ir.Class {
 	return nil
 }
 
-func inherits(class, ancestor *ir.Class) bool {
-	return class == ancestor ||
-		slices.ContainsFunc(class.Supers, func(super *ir.Type) bool { return inherits(super.Class, ancestor) })
-}
-
 // scalarsIn returns the representations of the scalar types that inherit from a class.
 func (g *generator) scalarsIn(class *ir.Class) []low.Rep {
 	var reps []low.Rep
 	for _, scalar := range g.scalars {
-		if inherits(scalar, class) {
+		if ir.Inherits(scalar, class) {
 			reps = append(reps, g.reps[scalar])
 		}
 	}
@@ -120,7 +115,7 @@ func (g *generator) scalarsIn(class *ir.Class) []low.Rep {
 func (g *generator) membersOf(ancestor *ir.Class) []*ir.Class {
 	var members []*ir.Class
 	for _, class := range g.members {
-		if inherits(class, ancestor) && !coveredBySuper(class, ancestor) {
+		if ir.Inherits(class, ancestor) && !coveredBySuper(class, ancestor) {
 			members = append(members, class)
 		}
 	}
@@ -130,7 +125,7 @@ func (g *generator) membersOf(ancestor *ir.Class) []*ir.Class {
 // coveredBySuper reports whether a native class's instances already count as an ancestor's through a supertype.
 func coveredBySuper(class, ancestor *ir.Class) bool {
 	return isNative(class) && slices.ContainsFunc(class.Supers, func(super *ir.Type) bool {
-		return isNative(super.Class) && inherits(super.Class, ancestor)
+		return isNative(super.Class) && ir.Inherits(super.Class, ancestor)
 	})
 }
 
@@ -190,7 +185,7 @@ func (b *builder) fieldOf(object low.Expr, field *ir.Field) (holder low.Expr, te
 	owner := b.layoutOf(field.Owner)
 	l := b.layoutByGo[object.Rep().Go]
 	switch {
-	case l != nil && inherits(l.class, field.Owner):
+	case l != nil && ir.Inherits(l.class, field.Owner):
 	case field.Owner.Open:
 		object, l = b.callFunc(0, b.baseFinder(owner), b.inInterface(object)), owner
 	default:

@@ -214,7 +214,7 @@ func dispatchedMethods(class *ir.Class) (methods []*ir.Func) {
 		return nil
 	}
 	for _, method := range class.Methods {
-		if method.Body != nil && (method.Virtual || len(method.Overrides) > 0) {
+		if method.Dispatched() {
 			methods = append(methods, method)
 		}
 	}

@@ -152,7 +152,7 @@ func (g *generator) anyOwnIterable(iteration *ir.Iteration) bool {
 		return true
 	}
 	for _, class := range g.source.Classes {
-		if class.Kind != ir.InterfaceClass && !isNative(class) && inherits(class, start.Owner) {
+		if class.Kind != ir.InterfaceClass && !isNative(class) && ir.Inherits(class, start.Owner) {
 			return true
 		}
 	}

@@ -11,11 +11,11 @@ import (
 // implementation finds the method that instances of a class use for one that they inherit, or nil.
 func implementation(class *ir.Class, method *ir.Func) *ir.Func {
 	return findMethod(class, func(candidate *ir.Func) bool {
-		if overrides(candidate, method) {
+		if candidate == method || ir.Overrides(candidate, method) {
 			return true
 		}
 		// A superclass's method may serve an interface that the superclass has never heard of.
-		return method.Owner.Kind == ir.InterfaceClass && !inherits(candidate.Owner, method.Owner) &&
+		return method.Owner.Kind == ir.InterfaceClass && !ir.Inherits(candidate.Owner, method.Owner) &&
 			candidate.Name == method.Name && len(candidate.Params) == len(method.Params) && sameErasure(candidate, method)
 	})
 }
@@ -46,13 +46,8 @@ func findMethod(class *ir.Class, matches func(*ir.Func) bool) *ir.Func {
 }
 
 func prevails(class, over *ir.Class) bool {
-	return class != over && inherits(class, over) || class.Kind != ir.InterfaceClass && over.Kind == ir.InterfaceClass &&
-		!inherits(over, class)
-}
-
-func overrides(method, overridden *ir.Func) bool {
-	return method == overridden ||
-		slices.ContainsFunc(method.Overrides, func(parent *ir.Func) bool { return overrides(parent, overridden) })
+	return class != over && ir.Inherits(class, over) || class.Kind != ir.InterfaceClass && over.Kind == ir.InterfaceClass &&
+		!ir.Inherits(over, class)
 }
 
 // runtimeOverride finds a class's override of one of the library's methods that the runtime calls, or nil.

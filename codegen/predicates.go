@@ -141,7 +141,7 @@ func (b *builder) isInstance(value low.Expr, class *ir.Class) low.Expr {
 		return b.and(ok, func() low.Expr { return b.get(low.BoolRep, b.runtimeName(refinement)+"($)", instance) })
 	}
 	if exact := b.layoutByGo[from.Go]; exact != nil {
-		return b.and(boolean(inherits(exact.class, class)), func() low.Expr { return b.not(b.isNull(value)) })
+		return b.and(boolean(ir.Inherits(exact.class, class)), func() low.Expr { return b.not(b.isNull(value)) })
 	}
 	return b.callFunc(0, b.classTest(class), b.inInterface(value))
 }

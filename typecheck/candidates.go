@@ -163,7 +163,7 @@ func (c *checker) invocations(value ir.Expr, origin found, s *site) []*candidate
 // functionView returns a value under a function type that it has, or nil.
 func (c *checker) functionView(value ir.Expr) ir.Expr {
 	for _, view := range views(presumed(value)) {
-		for _, ancestor := range ancestors(typeOf(view)) {
+		for _, ancestor := range typeOf(view).Ancestors() {
 			if t := typeOf(view); ancestor.Kind == ir.FunctionClass && t.Class == ancestor {
 				return view
 			} else if ancestor.Kind == ir.FunctionClass {
@@ -336,7 +336,7 @@ func (c *checker) isVisible(f *function) bool {
 		owner = owner.container
 	}
 	for s := c.scope; s != nil; s = s.parent {
-		if s.static && (s.class == owner || f.header.Has(syntax.ModProtected) && inherits(s.class.ir, owner.ir)) {
+		if s.static && (s.class == owner || f.header.Has(syntax.ModProtected) && ir.Inherits(s.class.ir, owner.ir)) {
 			return true
 		}
 	}

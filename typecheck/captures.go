@@ -85,22 +85,20 @@ func (k *capturer) checkNested(cl *class) {
 
 // declaredIn adds the variables and local functions that a function declares.
 func declaredIn(fn *ir.Func, declared map[any]bool) {
-	params := func(f *ir.Func) {
-		if f != nil {
+	ir.Inspect(&ir.Lambda{Func: fn}, func(e ir.Expr) bool {
+		for _, f := range ir.FunctionsOf(e) {
+			if f == nil {
+				continue
+			}
 			for _, param := range f.Params {
 				declared[param] = true
 			}
 		}
-	}
-	ir.Inspect(&ir.Lambda{Func: fn}, func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.Let:
 			declared[e.Var] = true
-		case *ir.Lambda:
-			params(e.Func)
 		case *ir.LocalFunc:
 			declared[e.Func] = true
-			params(e.Func)
 		case *ir.For:
 			if declared[e.Var] = true; e.Fallback != nil {
 				declared[e.Fallback.Source], declared[e.Fallback.Iterator] = true, true
@@ -110,11 +108,8 @@ func declaredIn(fn *ir.Func, declared map[any]bool) {
 				declared[catch.Var] = true
 			}
 		case *ir.Handle:
-			params(e.Body)
-			params(e.Return)
 			for _, clause := range e.Clauses {
 				declared[clause.Resume] = true
-				params(clause.Func)
 			}
 		}
 		return true

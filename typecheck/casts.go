@@ -40,7 +40,7 @@ func (c *checker) testedType(written syntax.Type, value *ir.Type) *ir.Type {
 // impliedArgs returns the type arguments that a value must have if it turns out to be of a class.
 func (c *checker) impliedArgs(cl *class, value *ir.Type) ir.Substitution {
 	implied := ir.Substitution{}
-	for _, shared := range ancestors(value) {
+	for _, shared := range value.Ancestors() {
 		if general := cl.self.As(shared); general != nil {
 			for i, arg := range general.Args {
 				if arg.Param != nil && implied[arg.Param] == nil {

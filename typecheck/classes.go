@@ -140,7 +140,7 @@ func (c *checker) mayInherit(cl *class, super *ir.Type, at diag.Span) bool {
 	case super.Class == c.any.Class:
 	case parent == nil || parent.ir.Kind == ir.EffectClass:
 		c.errorf(at, "a class cannot inherit from `%s`", super)
-	case inherits(super.Class, cl.ir):
+	case ir.Inherits(super.Class, cl.ir):
 		c.errorf(at, "`%s` inherits from itself", cl.name)
 	case !c.isOfModestAncestry(super, at):
 		cl.damaged = true
@@ -165,7 +165,7 @@ func (c *checker) mayInherit(cl *class, super *ir.Type, at diag.Span) bool {
 const maxAncestors = 100
 
 func (c *checker) isOfModestAncestry(super *ir.Type, at diag.Span) bool {
-	all := ancestors(super)
+	all := super.Ancestors()
 	if len(all) > maxAncestors {
 		c.errorf(at, "this makes more than %d supertypes", maxAncestors).WithHint("flatten the hierarchy")
 		return false
@@ -175,7 +175,7 @@ func (c *checker) isOfModestAncestry(super *ir.Type, at diag.Span) bool {
 
 // isClosedToScripts reports whether the runtime assumes that it knows every class of this type.
 func isClosedToScripts(t *ir.Type) bool {
-	return slices.ContainsFunc(ancestors(t), func(ancestor *ir.Class) bool {
+	return slices.ContainsFunc(t.Ancestors(), func(ancestor *ir.Class) bool {
 		return ancestor.Library && (ancestor.Annotations["Native"] != nil || ancestor.Sealed ||
 			slices.Contains([]string{"Collection", "CharSequence", "Number", "Enum"}, ancestor.Name))
 	})

@@ -43,10 +43,10 @@ func (c *checker) commonSupertype(types []*ir.Type, depth int) *ir.Type {
 	nullable := slices.ContainsFunc(known, func(t *ir.Type) bool { return t.Nullable })
 	known = slices.DeleteFunc(known, func(t *ir.Type) bool { return t.Class == c.nothing.Class })
 	var shared *ir.Class
-	for _, ancestor := range ancestors(known[0]) {
+	for _, ancestor := range known[0].Ancestors() {
 		inAll := !slices.ContainsFunc(known, func(t *ir.Type) bool { return t.As(ancestor) == nil })
 		// What the script declares says more than Enum or Comparable.
-		if inAll && (shared == nil || shared.Library && !ancestor.Library || inherits(ancestor, shared)) {
+		if inAll && (shared == nil || shared.Library && !ancestor.Library || ir.Inherits(ancestor, shared)) {
 			shared = ancestor
 		}
 	}
@@ -60,16 +60,16 @@ func (c *checker) commonSupertype(types []*ir.Type, depth int) *ir.Type {
 
 // otherShared returns the script's classes without type parameters that all the types have, beyond those of a class that they share.
 func (c *checker) otherShared(shared *ir.Class, types []*ir.Type) (others []*ir.Type) {
-	candidates := ancestors(types[0])
+	candidates := types[0].Ancestors()
 	for _, also := range types[0].Also {
 		candidates = append(candidates, also.Class)
 	}
 	for _, ancestor := range candidates {
 		other := &ir.Type{Class: ancestor}
 		lacks := func(t *ir.Type) bool {
-			return t.As(ancestor) == nil && !slices.ContainsFunc(t.Also, func(also *ir.Type) bool { return inherits(also.Class, ancestor) })
+			return t.As(ancestor) == nil && !slices.ContainsFunc(t.Also, func(also *ir.Type) bool { return ir.Inherits(also.Class, ancestor) })
 		}
-		if !ancestor.Library && len(ancestor.TypeParams) == 0 && !inherits(shared, ancestor) && !slices.ContainsFunc(types, lacks) {
+		if !ancestor.Library && len(ancestor.TypeParams) == 0 && !ir.Inherits(shared, ancestor) && !slices.ContainsFunc(types, lacks) {
 			others = append(others, other)
 		}
 	}

@@ -71,7 +71,7 @@ func (c *checker) mayExtend(entry *stdlib.Entry, types []*ir.Type) bool {
 
 // descendsFrom reports whether a type has a supertype of that name, or is nested in one.
 func (c *checker) descendsFrom(t *ir.Type, name string) bool {
-	return slices.ContainsFunc(ancestors(t), func(ancestor *ir.Class) bool {
+	return slices.ContainsFunc(t.Ancestors(), func(ancestor *ir.Class) bool {
 		known := c.classes[ancestor]
 		return ancestor.Name == name || known != nil && known.container != nil && known.container.name == name
 	})

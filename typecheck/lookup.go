@@ -219,7 +219,7 @@ func (w *lookup) members(receiver ir.Expr) []found {
 // membersNamed returns the members and inner classes of a type, without those that are overridden.
 func (c *checker) membersNamed(t *ir.Type, name string) []symbol {
 	var members []symbol
-	for _, ancestor := range append(ancestors(t), c.any.Class) {
+	for _, ancestor := range append(t.Ancestors(), c.any.Class) {
 		if holder := c.classes[ancestor]; holder != nil {
 			members = append(members, holder.members[name]...)
 			if nested := firstType(holder.static.names[name]); nested != nil && isExtension(nested) {

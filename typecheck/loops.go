@@ -163,7 +163,7 @@ func (c *checker) indexedElement(node *ir.For) *ir.Type {
 
 // isNative reports whether the runtime holds every value of a type.
 func (c *checker) isNative(t *ir.Type) bool {
-	return is(t, c.text) || slices.ContainsFunc(ancestors(t), func(class *ir.Class) bool { return class.Annotations["Native"] != nil })
+	return is(t, c.text) || slices.ContainsFunc(t.Ancestors(), func(class *ir.Class) bool { return class.Annotations["Native"] != nil })
 }
 
 func (c *checker) iteration(source *ir.Type, at diag.Span) *ir.Iteration {

@@ -205,7 +205,7 @@ func (c *checker) mayOverlap(a, b *ir.Type) bool {
 		return c.isScalar(t.WithNullable(false)) || t.Class == c.text.Class || t.Class.Kind == ir.EnumClass
 	}
 	within := func(a, b *ir.Type) bool {
-		return a.Class == c.nothing.Class || b.Class == c.any.Class || inherits(a.Class, b.Class)
+		return a.Class == c.nothing.Class || b.Class == c.any.Class || ir.Inherits(a.Class, b.Class)
 	}
 	return !closed(a) && !closed(b) || within(a, b) || within(b, a)
 }

@@ -41,7 +41,9 @@ func (c *checker) relate(a, b *ir.Type) bool {
 		return false
 	case slices.ContainsFunc(b.Also, func(also *ir.Type) bool { return !c.subtype(a.WithNullable(false), also) }):
 		return false
-	case slices.ContainsFunc(a.Also, func(also *ir.Type) bool { return b.Class != nil && inherits(also.Class, b.Class) && len(b.Args) == 0 }):
+	case slices.ContainsFunc(a.Also, func(also *ir.Type) bool {
+		return b.Class != nil && ir.Inherits(also.Class, b.Class) && len(b.Args) == 0
+	}):
 		return true
 	case a.Class == c.nothing.Class || b.Class == c.any.Class || a.Param != nil && a.Param == b.Param:
 		return true
@@ -99,28 +101,10 @@ func mayBeNull(t *ir.Type) bool {
 	return t.Nullable || len(bounds) > 0 && !slices.ContainsFunc(bounds, func(bound *ir.Type) bool { return !mayBeNull(bound) })
 }
 
-// ancestors returns the classes that a type inherits from, its own first and nearer ones before further ones.
-func ancestors(t *ir.Type) []*ir.Class {
-	var found []*ir.Class
-	for queue := []*ir.Type{t}; len(queue) > 0; queue = queue[1:] {
-		if next := queue[0]; next.Param != nil {
-			queue = append(queue, next.Param.Bounds...)
-		} else if !slices.Contains(found, next.Class) {
-			found = append(found, next.Class)
-			queue = append(queue, next.Class.Supers...)
-		}
-	}
-	return found
-}
-
-func inherits(class, ancestor *ir.Class) bool {
-	return slices.Contains(ancestors(&ir.Type{Class: class}), ancestor)
-}
-
 // lineage returns a class and those that it inherits from.
 func (c *checker) lineage(of *class) []*class {
 	var all []*class
-	for _, ancestor := range ancestors(of.self) {
+	for _, ancestor := range of.self.Ancestors() {
 		if known := c.classes[ancestor]; known != nil {
 			all = append(all, known)
 		}

@@ -257,7 +257,7 @@ func (c *checker) memberNames(t *ir.Type) []string {
 		return nil
 	}
 	names := namesIn(c.scope, isExtension)
-	for _, ancestor := range ancestors(t) {
+	for _, ancestor := range t.Ancestors() {
 		if cl := c.classes[ancestor]; cl != nil {
 			names = append(names, slices.Sorted(maps.Keys(cl.members))...)
 		}

@@ -161,7 +161,7 @@ func (c *checker) uncovered(t *ir.Type, covered *coverage) (missing []string, en
 	class := t.Class
 	if t.Param != nil {
 		class = c.any.Class
-		if bounds := ancestors(t); len(bounds) > 0 {
+		if bounds := t.Ancestors(); len(bounds) > 0 {
 			class = bounds[0]
 		}
 	}
@@ -179,7 +179,7 @@ func (c *checker) uncoveredIn(class *ir.Class, covered *coverage) (missing []str
 		}
 	}
 	switch {
-	case slices.ContainsFunc(covered.classes, func(tested *ir.Class) bool { return tested == c.any.Class || inherits(class, tested) }):
+	case slices.ContainsFunc(covered.classes, func(tested *ir.Class) bool { return tested == c.any.Class || ir.Inherits(class, tested) }):
 	case class == c.boolean.Class:
 		add(true, "true")
 		add(false, "false")

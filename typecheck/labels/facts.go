@@ -137,10 +137,6 @@ func (f *facts) descends(class, ancestor *ir.Class) bool {
 	return class == ancestor || ancestor == f.builtins.Any || slices.Contains(f.lineage(class), ancestor)
 }
 
-func overrides(method, other *ir.Func) bool {
-	return slices.ContainsFunc(method.Overrides, func(parent *ir.Func) bool { return parent == other || overrides(parent, other) })
-}
-
 // implementations finds the methods that classes have for a virtual one.
 func (f *facts) implementations(group any, classes []*ir.Class, method *ir.Func) []*ir.Func {
 	key := methodKey{group, method}
@@ -152,7 +148,7 @@ func (f *facts) implementations(group any, classes []*ir.Class, method *ir.Func)
 		if !f.descends(class, method.Owner) {
 			continue
 		}
-		own := f.mostDerived(class, func(m *ir.Func) bool { return m == method || overrides(m, method) })
+		own := f.mostDerived(class, func(m *ir.Func) bool { return m == method || ir.Overrides(m, method) })
 		if len(own) == 0 {
 			// A superclass may supply the method of an interface that it does not know.
 			own = f.mostDerived(class, func(m *ir.Func) bool { return m.Name == method.Name && len(m.Params) == len(method.Params) })
@@ -173,7 +169,7 @@ func (f *facts) mostDerived(class *ir.Class, matches func(*ir.Func) bool) []*ir.
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(m *ir.Func) bool {
-		return slices.ContainsFunc(all, func(other *ir.Func) bool { return overrides(other, m) })
+		return slices.ContainsFunc(all, func(other *ir.Func) bool { return ir.Overrides(other, m) })
 	})
 }
 

@@ -66,7 +66,7 @@ func (a *analysis) implementations(class *classInfo, method *ir.Func) []*ir.Func
 	}
 	var nearest []*ir.Func
 	for _, candidate := range candidates {
-		if !slices.ContainsFunc(candidates, func(other *ir.Func) bool { return other != candidate && overrides(other, candidate) }) {
+		if !slices.ContainsFunc(candidates, func(other *ir.Func) bool { return ir.Overrides(other, candidate) }) {
 			nearest = append(nearest, candidate)
 		}
 	}
@@ -85,14 +85,5 @@ func (a *analysis) serves(candidate, method *ir.Func) bool {
 		return false
 	}
 	borrowed := method.Owner.Kind == ir.InterfaceClass && !a.classOf(candidate.Owner).extends(a.classOf(method.Owner))
-	return borrowed || overrides(candidate, method)
-}
-
-func overrides(fn, other *ir.Func) bool {
-	for _, parent := range fn.Overrides {
-		if overrides(parent, other) {
-			return true
-		}
-	}
-	return fn == other
+	return borrowed || candidate == method || ir.Overrides(candidate, method)
 }

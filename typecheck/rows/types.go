@@ -174,7 +174,7 @@ func hasOwnRow(class *ir.Class) bool {
 // hasGenericOverride reports whether a script's class has a method whose effects may depend on the instance's type.
 func hasGenericOverride(class *ir.Class) bool {
 	return !class.Library && len(class.TypeParams) > 0 &&
-		slices.ContainsFunc(class.Methods, func(m *ir.Func) bool { return m.Body != nil && (m.Virtual || len(m.Overrides) > 0) })
+		slices.ContainsFunc(class.Methods, (*ir.Func).Dispatched)
 }
 
 // hasHiddenRow reports whether the library gives each instance of a class, and of its subclasses, a row of its own.
