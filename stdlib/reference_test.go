@@ -12,7 +12,7 @@ import (
 	"github.com/effc/effc/stdlib"
 )
 
-var update = flag.Bool("update", false, "rewrite the library reference")
+var update = flag.Bool("update", false, "rewrite the generated files")
 
 const (
 	referencePath = "../docs/library.md"

@@ -1,7 +1,8 @@
 // Package stdlib holds the library that is written in the language.
 //
 // A script pays only for what it uses, so the files are not parsed whole. They are indexed by their layout: each
-// top-level declaration starts at column 0 after a blank line. A declaration is parsed when a script first names it.
+// top-level declaration starts at column 0 after a blank line. A declaration is read when a script first names it,
+// from the trees that the parser has made beforehand (trees.go).
 package stdlib
 
 import (
@@ -14,6 +15,7 @@ import (
 
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/grammar"
+	"github.com/effc/effc/grammar/packed"
 	"github.com/effc/effc/grammar/syntax"
 )
 
@@ -88,6 +90,10 @@ func declarationLength(text string) int {
 func (e *Entry) Parse() (syntax.Decl, diag.List) {
 	e.once.Do(func() {
 		source := diag.NewSource("stdlib/"+e.File+"+"+strconv.Itoa(e.Line-1), []byte(e.Text))
+		if tree, found := packedTree(source.Text); found {
+			e.decl = packed.Unpack(tree, source)
+			return
+		}
 		var file *syntax.File
 		if file, e.errors = grammar.Parse(source); e.errors.HasErrors() {
 			return

@@ -1,0 +1,6 @@
+package stdlib
+
+var (
+	TreeKey    = treeKey
+	PackedTree = packedTree
+)
