@@ -7,9 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -65,7 +65,7 @@ func (b *bench) handlers() error {
 		}
 	}
 	heading("Workload", "effc", "OCaml 5.3", "Ratio")
-	logs, worst, compared := 0.0, 0.0, 0.0
+	var ratios []float64
 	for _, w := range all {
 		theirs, note := w.theirs, ""
 		if theirs == 0 {
@@ -75,11 +75,10 @@ func (b *bench) handlers() error {
 			row(w.name, milliseconds(w.ours), "none", "")
 			continue
 		}
-		ratio := w.ours.Seconds() / theirs.Seconds()
-		row(w.name, milliseconds(w.ours), milliseconds(theirs)+note, times(ratio))
-		logs, worst, compared = logs+math.Log(ratio), max(worst, ratio), compared+1
+		ratios = append(ratios, ratio(w.ours, theirs))
+		row(w.name, milliseconds(w.ours), milliseconds(theirs)+note, times(ratio(w.ours, theirs)))
 	}
-	mean := math.Exp(logs / compared)
+	mean, worst := geometricMean(ratios), slices.Max(ratios)
 	row("Geometric mean, at most 0.4×", "", "", times(mean)+", "+verdict(mean, 0.4))
 	row("Worst, at most 4×", "", "", times(worst)+", "+verdict(worst, 4))
 	return nil

@@ -45,7 +45,7 @@ func (i *idler) measure() error {
 }
 
 func (b *bench) idleMemory() error {
-	const most = 0.7
+	const most = 0.6
 	program, err := b.host.Compile(context.Background(), "idle.effc", []byte("@import(\"idle\")\nidle.measure()"))
 	if err != nil {
 		return err

@@ -1,6 +1,6 @@
 // Bench measures effc beside its peers, in turns and in one run, and prints the tables of docs/performance.md.
 //
-//	go run . pipeline
+//	go run . -write peers
 //	go run . -workloads DIR handlers
 package main
 
@@ -19,6 +19,8 @@ import (
 var (
 	workloads = flag.String("workloads", "", "the directory of the handler workloads and their expected.tsv")
 	rounds    = flag.Int("rounds", 5, "the turns that each side takes at a long measurement")
+	write     = flag.Bool("write", false, "put the tables and the chart into the docs")
+	quick     = flag.Bool("quick", false, "only check that the peers agree at the small sizes")
 )
 
 // bench is what all measurements share.
@@ -26,6 +28,8 @@ type bench struct {
 	scratch string
 	host    *effc.Host
 	idle    *idler
+	// cli is the command's binary, once it is built.
+	cli string
 }
 
 func main() {
@@ -42,13 +46,17 @@ func run(names []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
-	b.host, err = effc.NewHost(effc.WithHandlers(b.idle.effect()), effc.WithProgress(os.Stderr),
+	b.host, err = effc.NewHost(effc.WithHandlers(b.idle.effect(), hostEffect()), effc.WithProgress(os.Stderr),
 		effc.WithDirectories(filepath.Join(b.scratch, "cache"), filepath.Join(b.scratch, "state")))
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, b.host.Close()) }()
-	tables := map[string]func() error{"pipeline": b.pipeline, "handlers": b.handlers}
+	tables := map[string]func() error{
+		"handlers": b.handlers,
+		"peers":    b.peers,
+		"pipeline": b.pipeline,
+	}
 	if len(names) == 0 {
 		return fmt.Errorf("name some of %v", slices.Sorted(maps.Keys(tables)))
 	}
@@ -56,7 +64,11 @@ func run(names []string) (err error) {
 		if tables[name] == nil {
 			return fmt.Errorf("there is no table %q", name)
 		}
-		if err := tables[name](); err != nil {
+		printed.Reset()
+		if err = tables[name](); err == nil && *write {
+			err = publish(name, printed.Bytes())
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}

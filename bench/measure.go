@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,16 +44,17 @@ func race(turns int, want string, sides ...side) ([]time.Duration, error) {
 }
 
 func command(name string, args ...string) side {
-	return func() (string, error) {
-		var complaint strings.Builder
-		process := exec.Command(name, args...)
-		process.Stderr = &complaint
-		output, err := process.Output()
-		if err != nil {
-			return "", fmt.Errorf("%s: %w\n%s", name, err, &complaint)
-		}
-		return string(output), nil
+	return func() (string, error) { return outputOf(exec.Command(name, args...)) }
+}
+
+func outputOf(process *exec.Cmd) (string, error) {
+	var complaint strings.Builder
+	process.Stderr = &complaint
+	output, err := process.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%s", process.Args[0], err, &complaint)
 	}
+	return string(output), nil
 }
 
 // running runs a program through the Go API. Its answer is what the command line would print, without the last newline.
@@ -78,12 +81,14 @@ func (b *bench) buildGo(dir, pkg string, flags ...string) (string, error) {
 	return binary, build.Run()
 }
 
-func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
+var tableWriter = io.MultiWriter(os.Stdout, &printed)
+
+func row(cells ...string) { fmt.Fprintln(tableWriter, "| "+strings.Join(cells, " | ")+" |") }
 
 func heading(cells ...string) {
-	fmt.Println()
+	fmt.Fprintln(tableWriter)
 	row(cells...)
-	fmt.Println(strings.Repeat("|---", len(cells)) + "|")
+	fmt.Fprintln(tableWriter, strings.Repeat("|---", len(cells))+"|")
 }
 
 func milliseconds(d time.Duration) string {
@@ -92,6 +97,16 @@ func milliseconds(d time.Duration) string {
 		digits = 2
 	}
 	return fmt.Sprintf("%.*f ms", digits, d.Seconds()*1000)
+}
+
+func ratio(a, b time.Duration) float64 { return a.Seconds() / b.Seconds() }
+
+func geometricMean(ratios []float64) float64 {
+	logs := 0.0
+	for _, r := range ratios {
+		logs += math.Log(r)
+	}
+	return math.Exp(logs / float64(len(ratios)))
 }
 
 func times(ratio float64) string { return fmt.Sprintf("%.2f×", ratio) }

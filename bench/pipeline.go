@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/effc/effc"
@@ -17,7 +16,7 @@ import (
 
 func (b *bench) pipeline() error {
 	heading("Measure", "effc", "Beside", "Ratio", "At most", "")
-	for _, measure := range []func() error{b.fib, b.newScript, b.start, b.idleMemory} {
+	for _, measure := range []func() error{b.fib, b.latency, b.newScript, b.start, b.smallCalls, b.largeValues, b.idleMemory} {
 		if err := measure(); err != nil {
 			return err
 		}
@@ -30,9 +29,12 @@ func compare(name string, most float64, turns int, want string, ours, theirs sid
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	ratio := medians[0].Seconds() / medians[1].Seconds()
-	row(name, milliseconds(medians[0]), milliseconds(medians[1]), times(ratio), times(most), verdict(ratio, most))
+	judge(name, most, medians[0], medians[1])
 	return nil
+}
+
+func judge(name string, most float64, ours, theirs time.Duration) {
+	row(name, milliseconds(ours), milliseconds(theirs), times(ratio(ours, theirs)), times(most), verdict(ratio(ours, theirs), most))
 }
 
 func (b *bench) fib() error {
@@ -44,7 +46,7 @@ func (b *bench) fib() error {
 	if err != nil {
 		return err
 	}
-	return compare("fib(25), 2,000 times, beside plain Go", 1.2, *rounds, "150050000",
+	return compare("fib(25), 2,000 times, beside plain Go", 0.8, *rounds, "150050000",
 		running(program, map[string]int{"n": 25, "times": 2000}), command(plain, "25", "2000"))
 }
 
@@ -57,10 +59,6 @@ func (b *bench) newScript() error {
 	if err != nil {
 		return err
 	}
-	cli, err := b.buildGo("..", "./cmd/effc")
-	if err != nil {
-		return err
-	}
 	portable, err := b.compileFile(path, effc.Portable())
 	if err != nil {
 		return err
@@ -69,13 +67,7 @@ func (b *bench) newScript() error {
 		// An order below the report's threshold changes the code, and not the answer.
 		return bytes.Replace(text, []byte(`"cy"`), fmt.Appendf(nil, `"c%d"`, time.Now().UnixNano()), 1)
 	}
-	ours := func() (string, error) {
-		run := exec.Command(cli, "run", "-")
-		run.Stdin, run.Stderr = bytes.NewReader(fresh(source)), os.Stderr
-		run.Env = append(os.Environ(), "EFFC_CACHE_DIR="+filepath.Join(b.scratch, "cache"), "EFFC_STATE_DIR="+filepath.Join(b.scratch, "state"))
-		output, err := run.Output()
-		return strings.TrimSpace(string(output)), err
-	}
+	ours := b.commandLine(func() []byte { return fresh(source) }, "run")
 	theirs := func() (string, error) {
 		if err := b.goBuild(fresh(portable.GoSource())); err != nil {
 			return "", err

@@ -1,7 +1,11 @@
 /** @param {number} n */
 function main(n) {
   const regions = ["north", "south", "east", "west", "centre"];
-  const customers = Array.from({ length: n / 10 }, (_, id) => ({ id, name: `customer-${id}`, region: regions[id % 5] }));
+  const customers = Array.from({ length: n / 10 }, (_, id) => ({
+    id,
+    name: `customer-${id}`,
+    region: regions[id % 5],
+  }));
   let seed = 1;
   const orders = Array.from({ length: n }, (_, id) => {
     seed = (seed * 48271) % 2147483647;
