@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,7 +13,7 @@ import (
 
 	"github.com/effc/effc"
 	"github.com/effc/effc/internal/artifact"
-	"github.com/effc/effc/journal"
+	"github.com/effc/effc/internal/records"
 )
 
 // maxInput is far above the default `message` budget, which is what refuses a large input.
@@ -55,7 +53,7 @@ func (f *runFlags) run(ctx context.Context, paths []string) error {
 func present(asJSON bool, execute func(output io.Writer) (*effc.Result, error)) error {
 	if asJSON {
 		result, err := execute(nil)
-		return printJSON(newRunRecord(result, err), err)
+		return printJSON(records.NewRun(result, err, statusOf(err)), err)
 	}
 	output := &lineTracker{Writer: os.Stdout}
 	result, err := execute(output)
@@ -155,37 +153,4 @@ func (t *lineTracker) lineBreak() string {
 		return "\n"
 	}
 	return ""
-}
-
-// runRecord is what run --json prints.
-type runRecord struct {
-	RunID       string           `json:"run_id"`
-	Status      effc.Status      `json:"status"`
-	Result      json.RawMessage  `json:"result"`
-	Output      string           `json:"output"`
-	Error       *string          `json:"error"`
-	Budget      string           `json:"budget,omitempty"`
-	Diagnostics effc.Diagnostics `json:"diagnostics,omitempty"`
-	Addition    *effc.Addition   `json:"addition,omitempty"`
-	Usage       effc.Usage       `json:"usage"`
-	Writes      []effc.Write     `json:"writes"`
-	Pending     []effc.Pending   `json:"pending"`
-}
-
-func newRunRecord(result *effc.Result, err error) runRecord {
-	record := runRecord{
-		RunID: cmp.Or(result.RunID, journal.NewRunID()), Status: statusOf(err), Result: result.Value, Output: result.Output,
-		Usage: result.Usage, Writes: append([]effc.Write{}, result.Writes...), Pending: append([]effc.Pending{}, result.Pending...),
-	}
-	if err != nil {
-		record.Error = new(err.Error())
-	}
-	if ending, ok := errors.AsType[*effc.RunError](err); ok {
-		record.Budget = ending.Budget
-	}
-	if record.Status == effc.StatusRejected {
-		record.Diagnostics, _ = errors.AsType[effc.Diagnostics](err)
-		record.Addition = effc.AdditionOf(err)
-	}
-	return record
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/effc/effc/guest/wire"
+	"github.com/effc/effc/internal/records"
 	"github.com/effc/effc/journal"
 )
 
@@ -45,11 +46,7 @@ func (f *showFlags) show(ctx context.Context, j *journal.Journal, ids []string) 
 		run = run.WithoutLabelled()
 	}
 	if f.json {
-		return printJSON(struct {
-			journal.Summary
-			Erased bool           `json:"erased"`
-			Events []journal.Line `json:"events"`
-		}{run.Summary(), run.Erased, run.Lines(!f.factsOnly)}, nil)
+		return printJSON(records.NewEvidence(run, !f.factsOnly), nil)
 	}
 	return printTable(func(w io.Writer) {
 		writeHeading(w, run)
