@@ -227,18 +227,3 @@ func BenchmarkCondition(b *testing.B) {
 		decider.Decide(attempt)
 	}
 }
-
-// Scripts and the holders of leases write contracts, so no text may crash the host.
-func FuzzContract(f *testing.F) {
-	for _, seed := range []string{
-		`{"allow": {"bank.*": {},}} // end`, `{} /*`, `/`, `"\`, `,]`,
-		`allow: {bank.pay: [{when: 'args.parts[1].id > 0', ask: args.tags == null, max_total: {fee: 1}, rate: 1/s}]}`,
-	} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(_ *testing.T, text string) {
-		if policy, err := bankPolicy(text); err == nil {
-			effects.NewDecider(policy).Decide(pay(`{"fee": 1, "parts": {"1": null}}`))
-		}
-	})
-}

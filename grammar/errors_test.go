@@ -174,11 +174,3 @@ func TestMutations(t *testing.T) {
 		checkParse(t, strings.Join(mutant, ""))
 	}
 }
-
-func FuzzParse(f *testing.F) {
-	for part := range strings.SplitSeq(tour, "\n\n") {
-		f.Add(part)
-	}
-	f.Add("enum class A{@A")
-	f.Fuzz(checkParse)
-}

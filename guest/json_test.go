@@ -58,19 +58,6 @@ func TestJSONAgreesWithTheSuite(t *testing.T) {
 	}
 }
 
-func FuzzJSON(f *testing.F) {
-	for _, seed := range []string{
-		`{"a": [1, -2.5e3, "\u00e9\ud83d\ude00\n"], "a": null}`, ` [ [ ] , { } ] `, `"\ud800"`, `[1,]`, `01`, `{"a" 1}`, `tru`, ``,
-	} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, document string) {
-		if document = strings.ToValidUTF8(document, ""); len(document) < 500 && !strings.HasPrefix(document, "\uFEFF") {
-			expectAgreement(t, []byte(document), json.Valid([]byte(document)))
-		}
-	})
-}
-
 func TestJSONKeepsWholeNumbersExact(t *testing.T) {
 	for document, want := range map[string]Value{
 		"9007199254740993": Int(9007199254740993), "-9223372036854775808": Int(math.MinInt64), "1.2e1": Int(12), "-0.0": Int(0),

@@ -30,7 +30,7 @@ func check(files ...string) (*typecheck.Result, diag.List) {
 type script struct{ name, text string }
 
 // readScripts reads the files that match a pattern. A line "// === name" starts another script.
-func readScripts(t *testing.T, pattern string) (scripts []script) {
+func readScripts(t testing.TB, pattern string) (scripts []script) {
 	t.Helper()
 	paths, err := filepath.Glob(pattern)
 	if err != nil || len(paths) == 0 {

@@ -1,0 +1,58 @@
+package typecheck_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/effc/effc/codegen"
+	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/artifact"
+	"github.com/effc/effc/internal/scripttest"
+	"github.com/effc/effc/internal/toolchain/toolchaintest"
+	"github.com/effc/effc/runner"
+)
+
+// FuzzCheck requires of any text either a diagnostic or Go that verifies, which includes Go's type checker. One
+// accepted program in eight is also compiled and run. Changed bytes seldom parse, so the seed changes tokens too.
+func FuzzCheck(f *testing.F) {
+	const longestSeed = 1500
+	for _, each := range slices.Concat(readScripts(f, "testdata/*.effc"), readScripts(f, "rows/testdata/*.effc"), readScripts(f, "../codegen/testdata/*.effc")) {
+		if len(each.text) < longestSeed {
+			f.Add(lineWithError.ReplaceAllString(each.text, ""), uint32(0))
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string, seed uint32) {
+		if seed != 0 {
+			text = mutate(text, rand.New(rand.NewPCG(uint64(seed), 0)))
+		}
+		verified, err := compile(t, text)
+		if err == nil && verified && seed%8 == 1 {
+			err = runBriefly(t, text)
+		}
+		if err != nil {
+			t.Fatalf("%v\n%s", err, text)
+		}
+	})
+}
+
+// runBriefly gives an error if a program breaks in a way that is not its own fault.
+func runBriefly(t *testing.T, text string) error {
+	t.Helper()
+	checked, _ := check(text)
+	if slices.Contains(checked.Manifest.Effects, "store.read") {
+		return nil
+	}
+	program, err := runner.Load(toolchaintest.Build(t, scripttest.Generate(t, checked, codegen.Options{}), checked.Manifest, artifact.Lean))
+	if err != nil {
+		return err
+	}
+	defer program.Close()
+	policy := effects.AllowAll()
+	policy.Budget.Fuel, policy.Budget.Wall = 1_000_000, 5*time.Second
+	if result, err := program.Run(t.Context(), runner.Request{Policy: policy}); result.Status == runner.Internal {
+		return err
+	}
+	return nil
+}
