@@ -23,15 +23,15 @@ func appendBool(dst []byte, b bool) []byte {
 	return append(dst, 0)
 }
 
-// fields reads a payload. Past its end it gives zeros, and remembers that it did.
+// fields reads a payload. Past its end or a bound it gives zeros, and remembers that it did.
 type fields struct {
-	rest  []byte
-	short bool
+	rest      []byte
+	malformed bool
 }
 
 func (f *fields) take(size uint64) []byte {
 	if size > uint64(len(f.rest)) {
-		f.rest, f.short = nil, true
+		f.rest, f.malformed = nil, true
 		return nil
 	}
 	taken := f.rest[:size]
@@ -46,12 +46,23 @@ func (f *fields) uint(size uint64) (n uint64) {
 	return n
 }
 
+func (f *fields) atMost(limit, n uint64) uint64 {
+	if n > limit {
+		f.rest, f.malformed = nil, true
+		return 0
+	}
+	return n
+}
+
 func (f *fields) int() int64   { return int64(f.uint(8)) }
-func (f *fields) bool() bool   { return f.uint(1) != 0 }
+func (f *fields) bool() bool   { return f.atMost(1, f.uint(1)) != 0 }
 func (f *fields) text() string { return string(f.take(f.uint(4))) }
 
+// clipped reads a text that its writer must have clipped to size.
+func (f *fields) clipped(size uint64) string { return string(f.take(f.atMost(size, f.uint(4)))) }
+
 func (f *fields) err() error {
-	if f.short {
+	if f.malformed {
 		return ErrMalformed
 	}
 	return nil

@@ -67,7 +67,8 @@ func (e Failure) appendTo(dst []byte) []byte {
 // ParseFailure reads the payload of KindFailure.
 func ParseFailure(payload []byte) (Failure, error) {
 	f := fields{rest: payload}
-	e := Failure{Denied: f.bool(), Retryable: f.bool(), Code: f.text(), Message: f.text()}
+	e := Failure{Denied: f.bool(), Retryable: f.bool(), Code: f.clipped(MaxText), Message: f.clipped(MaxText)}
+	f.atMost(0, uint64(len(f.rest)))
 	return e, f.err()
 }
 
@@ -122,9 +123,9 @@ func (e End) appendTo(dst []byte) []byte {
 // ParseEnd reads the payload of KindEnd.
 func ParseEnd(payload []byte) (End, error) {
 	f := fields{rest: payload}
-	e := End{Ending: Ending(f.uint(1)), Usage: Usage{f.int(), f.int()}, Message: f.text()}
-	for range f.uint(1) {
-		e.Trace = append(e.Trace, Place{f.text(), f.text(), f.int()})
+	e := End{Ending: Ending(f.uint(1)), Usage: Usage{f.int(), f.int()}, Message: f.clipped(MaxText)}
+	for range f.atMost(MaxTrace, f.uint(1)) {
+		e.Trace = append(e.Trace, Place{f.clipped(maxName), f.clipped(maxName), f.int()})
 	}
 	e.Result = f.rest
 	if e.Ending > Broke {
