@@ -81,11 +81,18 @@ func (h *Host) build(ctx context.Context, sources []Source, config compileConfig
 	if cached, found := h.toolchain.Cached(key, config.shape()); found {
 		return cached, nil
 	}
-	proof, err := guarded(ctx, func() (*verifier.Proof, error) { return h.translate(sources, offer, options) })
+	h.toolchain.Prepare()
+	translated, err := guarded(ctx, func() (translation, error) { return translate(sources, offer, options) })
 	if err != nil {
 		return nil, err
 	}
-	return h.toolchain.Build(ctx, proof, toolchain.Request{Sources: sources, Shape: config.shape(), Key: key})
+	draft := h.toolchain.Draft(ctx, translated.goSource, config.shape())
+	defer draft.Discard()
+	proof, err := guarded(ctx, func() (*verifier.Proof, error) { return h.prove(translated) })
+	if err != nil {
+		return nil, err
+	}
+	return h.toolchain.Build(ctx, proof, toolchain.Request{Sources: sources, Shape: config.shape(), Key: key, Draft: draft})
 }
 
 // buildKey covers all that the compiler is given, so that a script found under it need not even be parsed.
@@ -99,18 +106,25 @@ func buildKey(sources []Source, offer typecheck.Host, options codegen.Options) (
 	return hash.Sum(nil), err
 }
 
-func (h *Host) translate(sources []Source, offer typecheck.Host, options codegen.Options) (*verifier.Proof, error) {
+// translation is what the compiler makes of a script.
+type translation struct {
+	goSource []byte
+	manifest *Manifest
+}
+
+func translate(sources []Source, offer typecheck.Host, options codegen.Options) (translation, error) {
 	checked, diagnostics := check(sources, offer)
 	if err := diagnostics.Err(); err != nil {
-		return nil, err
+		return translation{}, err
 	}
 	generated, err := codegen.Generate(checked.Program, checked.Manifest, options)
+	return translation{generated, checked.Manifest}, err
+}
+
+func (h *Host) prove(translated translation) (*verifier.Proof, error) {
+	proof, err := h.toolchain.Verify(translated.goSource, translated.manifest)
 	if err != nil {
-		return nil, err
-	}
-	proof, err := h.toolchain.Verify(generated, checked.Manifest)
-	if err != nil {
-		return nil, newTranslationError(generated, err)
+		return nil, newTranslationError(translated.goSource, err)
 	}
 	return proof, nil
 }

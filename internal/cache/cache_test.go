@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -118,6 +119,28 @@ func TestChangedTreeIsFilledAgain(t *testing.T) {
 		if tree, filled := openTree(t, c, 1); !filled || tree.Check() != nil {
 			t.Errorf("a change of %s was not mended", file)
 		}
+	}
+}
+
+func TestEveryPartOfALargeFileIsChecked(t *testing.T) {
+	original := slices.Concat(bytes.Repeat([]byte{1}, pieceSize), bytes.Repeat([]byte{2}, pieceSize))
+	for name, changed := range map[string][]byte{
+		"emptied":   nil,
+		"cut":       original[:pieceSize],
+		"extended":  slices.Concat(original, []byte{0}),
+		"reordered": slices.Concat(original[pieceSize:], original[:pieceSize]),
+		"last byte": slices.Concat(original[:len(original)-1], []byte{3}),
+	} {
+		tree, err := open(t, t.TempDir()).Tree(t.Context(), key(1), func(dir string) error {
+			return os.WriteFile(filepath.Join(dir, "archive"), original, 0o600)
+		})
+		must(t, err)
+		must(t, tree.Check())
+		must(t, os.WriteFile(filepath.Join(tree.Dir, "archive"), changed, 0o600))
+		if err := tree.Check(); !errors.Is(err, ErrChanged) {
+			t.Errorf("%s: Check gave %v", name, err)
+		}
+		tree.Close()
 	}
 }
 

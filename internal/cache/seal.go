@@ -19,8 +19,8 @@ func (c *Cache) derive(purpose string, key Key) []byte {
 
 // sealer is AES-GCM with nothing to encrypt, which is GMAC. Checking the seal is most of the cost of a hit, and this
 // is several times as fast as a hash.
-func (c *Cache) sealer(key Key) (cipher.AEAD, error) {
-	block, err := aes.NewCipher(c.derive("seal", key))
+func (c *Cache) sealer(purpose string, key Key) (cipher.AEAD, error) {
+	block, err := aes.NewCipher(c.derive(purpose, key))
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (c *Cache) sealer(key Key) (cipher.AEAD, error) {
 }
 
 func (c *Cache) writeSealed(path string, key Key, data []byte) error {
-	sealer, err := c.sealer(key)
+	sealer, err := c.sealer("seal", key)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (c *Cache) writeSealed(path string, key Key, data []byte) error {
 }
 
 func (c *Cache) readSealed(path string, key Key) ([]byte, bool) {
-	sealer, err := c.sealer(key)
+	sealer, err := c.sealer("seal", key)
 	if err != nil {
 		return nil, false
 	}

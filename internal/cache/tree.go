@@ -2,7 +2,7 @@ package cache
 
 import (
 	"context"
-	"crypto/sha256"
+	"crypto/cipher"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +14,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// indexFile holds the sealed digests of a tree's other files.
+// indexFile holds the seals of a tree's other files.
 const indexFile = "index"
 
 const lockRetry = 20 * time.Millisecond
@@ -32,9 +32,11 @@ var ErrChanged = errors.New("a cached file has been changed")
 
 // Tree is an entry of several files, for other programs to read. It is not evicted until it is closed.
 type Tree struct {
-	Dir     string
-	digests map[string][]byte
-	use     *flock.Flock
+	Dir string
+	// seals holds, for each file, the seal of each of its pieces in order.
+	seals  map[string][]byte
+	sealer cipher.AEAD
+	use    *flock.Flock
 }
 
 // Tree returns the tree of that key. If there is none, one caller's fill writes its files into an empty directory,
@@ -42,6 +44,9 @@ type Tree struct {
 func (c *Cache) Tree(ctx context.Context, key Key, fill func(dir string) error) (*Tree, error) {
 	tree := &Tree{Dir: c.path(key)}
 	var err error
+	if tree.sealer, err = c.sealer("piece", key); err != nil {
+		return nil, err
+	}
 	if tree.use, err = c.lock(useLock, tree.Dir); err != nil {
 		return nil, err
 	}
@@ -61,15 +66,25 @@ func (t *Tree) Close() { _ = t.use.Close() }
 
 // Check reads every file. If one has changed, it returns ErrChanged, and the next use fills the tree again.
 func (t *Tree) Check() error {
-	buffer := make([]byte, hashBuffer)
-	for name, stored := range t.digests {
+	buffer := make([]byte, pieceSize)
+	for name, seals := range t.seals {
 		path := filepath.Join(t.Dir, name)
-		if digest, _, err := hashFile(path, buffer); err != nil || string(digest) != string(stored) {
+		if !t.matches(path, seals, buffer) {
 			_ = os.Remove(filepath.Join(t.Dir, indexFile))
 			return fmt.Errorf("%w: %s", ErrChanged, path)
 		}
 	}
 	return nil
+}
+
+func (t *Tree) matches(path string, seals, buffer []byte) bool {
+	err := eachPiece(path, buffer, func(piece []byte) error {
+		seal := seals[:min(len(seals), t.sealer.Overhead())]
+		seals = seals[len(seal):]
+		_, err := t.sealer.Open(nil, nil, seal, piece)
+		return err
+	})
+	return err == nil && len(seals) == 0
 }
 
 // lock files can never be removed safely, so entries share a fixed number of them.
@@ -80,7 +95,7 @@ func (c *Cache) lock(kind, entry string) (*flock.Flock, error) {
 
 func (c *Cache) readIndex(tree *Tree, key Key) bool {
 	index, found := c.readSealed(filepath.Join(tree.Dir, indexFile), key)
-	return found && json.Unmarshal(index, &tree.digests) == nil
+	return found && json.Unmarshal(index, &tree.seals) == nil
 }
 
 func (c *Cache) fillOnce(ctx context.Context, tree *Tree, key Key, fill func(string) error) error {
@@ -115,33 +130,45 @@ func (c *Cache) writeIndex(staged string, tree *Tree, key Key) (total int64, err
 	if err != nil {
 		return 0, err
 	}
-	tree.digests = map[string][]byte{}
-	buffer := make([]byte, hashBuffer)
+	tree.seals = map[string][]byte{}
+	buffer := make([]byte, pieceSize)
 	for _, file := range files {
-		digest, size, err := hashFile(filepath.Join(staged, file.Name()), buffer)
+		var seals []byte
+		err := eachPiece(filepath.Join(staged, file.Name()), buffer, func(piece []byte) error {
+			seals, total = tree.sealer.Seal(seals, nil, nil, piece), total+int64(len(piece))
+			return nil
+		})
 		if err != nil {
 			return 0, err
 		}
-		tree.digests[file.Name()] = digest
-		total += size
+		tree.seals[file.Name()] = seals
 	}
-	index, err := json.Marshal(tree.digests)
+	index, err := json.Marshal(tree.seals)
 	if err != nil {
 		return 0, err
 	}
 	return total, c.writeSealed(filepath.Join(staged, indexFile), key, index)
 }
 
-const hashBuffer = 128 << 10
+// pieceSize lets a piece stay in the processor's cache between being read and being checked.
+const pieceSize = 128 << 10
 
-func hashFile(path string, buffer []byte) (digest []byte, size int64, err error) {
+// eachPiece fills the buffer from a file again and again, the last time perhaps in part.
+func eachPiece(path string, buffer []byte, use func(piece []byte) error) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, 0, err
+		return err
 	}
 	defer file.Close()
-	hash := sha256.New()
-	// Hiding the file's WriteTo makes the copy use the buffer.
-	size, err = io.CopyBuffer(hash, struct{ io.Reader }{file}, buffer)
-	return hash.Sum(nil), size, err
+	for {
+		n, err := io.ReadFull(file, buffer)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+			return err
+		}
+		if err := use(buffer[:n]); err != nil {
+			return err
+		}
+	}
 }

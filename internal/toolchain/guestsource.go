@@ -17,7 +17,8 @@ type sourceFile struct {
 
 // guestSource is the source of the runtime, read once so that what is built is what was hashed.
 type guestSource struct {
-	code []sourceFile
+	code   []sourceFile
+	digest cache.Key
 	// requirements is go.mod and go.sum, which only the portable shape needs.
 	requirements []sourceFile
 }
@@ -48,6 +49,7 @@ func readGuest(module fs.FS) (*guestSource, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: reading the runtime's source: %w", ErrInternal, err)
 	}
+	source.digest = digestOf(source.code)
 	return source, nil
 }
 

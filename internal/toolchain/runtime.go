@@ -58,25 +58,26 @@ func (t *Toolchain) runtimeFor(ctx context.Context, shape artifact.Shape, import
 		return nil, err
 	}
 	r := &guestRuntime{shape: shape, progress: t.progress}
-	r.optional = slices.DeleteFunc(imports, func(path string) bool { return path == verifier.GuestPath })
+	r.optional = slices.DeleteFunc(slices.Clone(imports), func(path string) bool { return path == verifier.GuestPath })
 	if shape == "" {
 		r.shape = DefaultShape()
 	}
+	module := source.requirements
 	switch r.shape {
 	case artifact.Portable:
-		r.files = slices.Concat(source.code, source.requirements)
 	case DefaultShape():
 		// A module that requires nothing cannot need the network.
 		alone := fmt.Appendf(nil, "module %s\n\ngo %s\n", verifier.ModulePath, strings.TrimPrefix(verifier.Language, "go"))
-		r.files = slices.Concat(source.code, []sourceFile{{"go.mod", alone}})
+		module = []sourceFile{{"go.mod", alone}}
 	default:
 		return nil, fmt.Errorf("%s has no link shape %q", runtime.GOOS, shape)
 	}
 	if r.tools, err = findGo(ctx); err != nil {
 		return nil, err
 	}
-	digest := digestOf(r.files)
-	r.key = cache.KeyOf([]byte("runtime"), digest[:], fmt.Append(nil, r.tools, r.packages(), r.tools.targetEnv(), listArgs))
+	r.files = slices.Concat(source.code, module)
+	digest := digestOf(module)
+	r.key = cache.KeyOf([]byte("runtime"), source.digest[:], digest[:], fmt.Append(nil, r.tools, r.packages(), r.tools.targetEnv(), listArgs))
 	r.cache, err = t.cache()
 	return r, err
 }
@@ -85,18 +86,22 @@ func (r *guestRuntime) shapePackage() string { return verifier.GuestPath + "/" +
 
 func (r *guestRuntime) packages() []string { return append([]string{r.shapePackage()}, r.optional...) }
 
-// use calls work with the runtime's archives, which it builds if they are missing, and again if work finds them changed.
-func (r *guestRuntime) use(ctx context.Context, work func(*cache.Tree) error) error {
-	attempt := func() error {
+// open returns the runtime's archives once check has passed them. It builds them if they are missing, and again if
+// check finds them changed.
+func (r *guestRuntime) open(ctx context.Context, check func(*cache.Tree) error) (*cache.Tree, error) {
+	attempt := func() (*cache.Tree, error) {
 		tree, err := r.cache.Tree(ctx, r.key, func(dir string) error { return r.build(ctx, dir) })
 		if err != nil {
-			return err
+			return nil, err
 		}
-		defer tree.Close()
-		return work(tree)
+		if err := check(tree); err != nil {
+			tree.Close()
+			return nil, err
+		}
+		return tree, nil
 	}
-	if err := attempt(); !errors.Is(err, cache.ErrChanged) {
-		return err
+	if tree, err := attempt(); !errors.Is(err, cache.ErrChanged) {
+		return tree, err
 	}
 	return attempt()
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -19,7 +20,12 @@ import (
 	"github.com/effc/effc/verifier"
 )
 
-const mainFile = "main.go"
+// The files of a job, beside the script.
+const (
+	mainFile   = "main.go"
+	objectFile = "script.a"
+	binaryFile = "script"
+)
 
 // goTool is how one of Go's tools is run.
 type goTool struct {
@@ -47,51 +53,63 @@ func (r *guestRuntime) mainSource() string {
 	return fmt.Sprintf("package main\n\nimport _shape %q\n\nfunc main() { _shape.Main(Program()) }\n", r.shapePackage())
 }
 
-func (r *guestRuntime) buildScript(ctx context.Context, source []byte, limits Limits) (binary []byte, err error) {
-	work, err := r.cache.Scratch()
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(work)
-	if err := writeFiles(work, sourceFile{verifier.FileName, source}, sourceFile{mainFile, []byte(r.mainSource())}); err != nil {
-		return nil, err
-	}
-	err = r.use(ctx, func(archives *cache.Tree) error {
-		job := &scriptJob{tools: r.tools, limits: limits, work: work, archives: archives}
-		binary, err = job.run(ctx)
-		return err
-	})
-	return binary, err
-}
-
-// scriptJob is one run of the compiler and the linker.
+// scriptJob is one run of the compiler and then, if the script is proved, one of the linker.
 type scriptJob struct {
 	tools    goTools
 	limits   Limits
 	work     string
 	archives *cache.Tree
+	// spent is the time that the tools have had.
+	spent time.Duration
 }
 
-func (j *scriptJob) run(ctx context.Context) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, j.limits.Time)
-	defer cancel()
+// compile returns a job that is ready to link, for the caller to close.
+func (r *guestRuntime) compile(ctx context.Context, source []byte, limits Limits) (*scriptJob, error) {
+	work, err := r.cache.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	j := &scriptJob{tools: r.tools, limits: limits, work: work}
+	err = writeFiles(work, sourceFile{verifier.FileName, source}, sourceFile{mainFile, []byte(r.mainSource())})
+	if err == nil {
+		j.archives, err = r.open(ctx, func(archives *cache.Tree) error { return j.compile(ctx, archives) })
+	}
+	if err != nil {
+		_ = os.RemoveAll(work) // or a later Scratch does
+		return nil, err
+	}
+	return j, nil
+}
+
+func (j *scriptJob) compile(ctx context.Context, archives *cache.Tree) error {
 	// The archives are checked while the compiler runs. Its verdict and its output count only if they pass.
 	checked := make(chan error, 1)
-	go func() { checked <- j.archives.Check() }()
-	object, binary := filepath.Join(j.work, "script.a"), filepath.Join(j.work, "script")
+	go func() { checked <- archives.Check() }()
+	j.archives = archives
 	compiled := j.runTool(ctx, compiler,
-		"-c="+strconv.Itoa(runtime.GOMAXPROCS(0)), "-trimpath="+j.work, "-o", object,
-		filepath.Join(j.work, verifier.FileName), filepath.Join(j.work, mainFile))
-	if err := cmp.Or(<-checked, compiled); err != nil {
+		"-c="+strconv.Itoa(runtime.GOMAXPROCS(0)), "-trimpath="+j.work, "-o", j.path(objectFile),
+		j.path(verifier.FileName), j.path(mainFile))
+	return cmp.Or(<-checked, compiled)
+}
+
+func (j *scriptJob) link(ctx context.Context) ([]byte, error) {
+	if err := j.runTool(ctx, linker, "-o", j.path(binaryFile), j.path(objectFile)); err != nil {
 		return nil, err
 	}
-	if err := j.runTool(ctx, linker, "-o", binary, object); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(binary)
+	return os.ReadFile(j.path(binaryFile))
+}
+
+func (j *scriptJob) path(file string) string { return filepath.Join(j.work, file) }
+
+func (j *scriptJob) close() {
+	j.archives.Close()
+	_ = os.RemoveAll(j.work) // or a later Scratch does
 }
 
 func (j *scriptJob) runTool(ctx context.Context, tool goTool, args ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, j.limits.Time-j.spent)
+	defer cancel()
+	defer func(began time.Time) { j.spent += time.Since(began) }(time.Now())
 	command := exec.CommandContext(ctx, j.tools.path(tool), slices.Concat(tool.flags, []string{"-importcfg", importFile}, args)...)
 	command.Dir = j.archives.Dir
 	command.Env = append(j.tools.targetEnv(), "TMPDIR="+j.work,

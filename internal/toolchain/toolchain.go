@@ -94,6 +94,8 @@ type Request struct {
 	// Key lets Cached find the artifact without a proof. It must hold, or be a digest of, all that the compiler was
 	// given: sources, signatures and options. The version of the compiler itself is added here.
 	Key []byte
+	// Draft, which may be nil, saves running the compiler if it was made of the very bytes that were then proved.
+	Draft *Draft
 }
 
 // Cached returns the artifact that this program has built for the key, if the cache has it. It starts no process.
@@ -119,7 +121,16 @@ func (t *Toolchain) Warm(ctx context.Context, shape artifact.Shape) error {
 	if err != nil {
 		return classify(ctx, err)
 	}
-	return classify(ctx, runtime.use(ctx, (*cache.Tree).Check))
+	archives, err := runtime.open(ctx, (*cache.Tree).Check)
+	if err == nil {
+		archives.Close()
+	}
+	return classify(ctx, err)
+}
+
+// Prepare reads, in the background, what a process's first build would otherwise wait for.
+func (t *Toolchain) Prepare() {
+	go func() { _, _ = t.guest() }() // the build meets any error again
 }
 
 // Build compiles exactly the bytes that were verified, and links them with the runtime.
@@ -152,7 +163,18 @@ func (t *Toolchain) build(ctx context.Context, proof *verifier.Proof, request Re
 			return earlier, nil
 		}
 	}
-	if built.Binary, err = runtime.buildScript(ctx, built.Go, t.limits); err != nil {
+	job, err := request.Draft.take(ctx, runtime, built.Go)
+	if job == nil && err == nil {
+		job, err = runtime.compile(ctx, built.Go, t.limits)
+	}
+	if err != nil {
+		return nil, err
+	}
+	built.Binary, err = job.link(ctx)
+	var closing sync.WaitGroup
+	closing.Go(job.close)
+	defer closing.Wait()
+	if err != nil {
 		return nil, err
 	}
 	if body, err := built.Marshal(); err == nil {
