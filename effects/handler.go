@@ -45,3 +45,9 @@ func BadSetting(cause error, keys ...string) error { return &SettingError{keys, 
 
 // ErrInvalidAnswer is wrapped by a handler whose operation was done, but whose result cannot be given.
 var ErrInvalidAnswer = errors.New("the answer cannot be passed on")
+
+// Fake is a Handler that reaches nothing outside itself, so a script's tests may call it.
+type Fake interface {
+	Handler
+	Fake()
+}

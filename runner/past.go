@@ -28,6 +28,8 @@ type past struct {
 	output []byte
 	// replayOnly says that nothing new may happen.
 	replayOnly bool
+	// recording is what a rehearsal is compared with, instead of the run.
+	recording *journal.Recording
 	// matched gets a token for each call that the guest has made again.
 	matched chan struct{}
 }
@@ -150,17 +152,27 @@ func diverged(format string, args ...any) *Error {
 	return internalf("%w: %s", ErrDiverged, fmt.Sprintf(format, args...))
 }
 
-// recall matches a call with the recorded one. After the last, it takes up those that were left without an answer.
-func (g *gateway) recall(ctx context.Context, c *call) error {
-	calls := g.past.Calls
-	if c.id > int64(len(calls)) {
-		if !g.past.endedItself() {
+func (p *past) compare(c *call) error {
+	if p.recording != nil {
+		return compareCall(p.recording, c)
+	}
+	if c.id > int64(len(p.Calls)) {
+		if !p.endedItself() {
 			return errEndOfPast
 		}
 		return diverged("it made call %d, to %s, which the run did not", c.id, c.Operation)
 	}
-	if was := calls[c.id-1]; was.Operation != c.Operation || was.Line != c.Line || !bytes.Equal(was.Value, c.Args) {
+	if was := p.Calls[c.id-1]; was.Operation != c.Operation || was.Line != c.Line || !bytes.Equal(was.Value, c.Args) {
 		return diverged("call %d, to %s at line %d, differs", c.id, c.Operation, c.Line)
+	}
+	return nil
+}
+
+// recall matches a call with the recorded one. After the last, it takes up those that were left without an answer.
+func (g *gateway) recall(ctx context.Context, c *call) error {
+	calls := g.past.Calls
+	if err := g.past.compare(c); err != nil {
+		return err
 	}
 	g.ledger.count()
 	g.past.matched <- struct{}{}
@@ -222,6 +234,9 @@ func (g *gateway) feed(ctx context.Context) {
 
 // skipOutput gives the part of the text that follows what the run has printed before.
 func (p *past) skipOutput(offset int64, text []byte) ([]byte, error) {
+	if p.recording != nil {
+		return nil, nil // the whole output is compared at the end
+	}
 	old := p.output[min(offset, int64(len(p.output))):]
 	shared := min(len(old), len(text))
 	if !bytes.Equal(old[:shared], text[:shared]) || shared < len(text) && p.replayOnly && p.endedItself() {
@@ -233,7 +248,7 @@ func (p *past) skipOutput(offset int64, text []byte) ([]byte, error) {
 // endedItself reports whether the script came to its own end, which a replay must then reach too.
 func (p *past) endedItself() bool {
 	status := Status(p.Status())
-	return status == OK || status == Failed
+	return status == OK || status == Failed || p.recording != nil
 }
 
 func (g *gateway) relivedPast() bool {
@@ -249,6 +264,9 @@ func (g *gateway) stopAtEndOfPast() error {
 
 // judgePast compares the end of a guest that had a past to relive with what the journal says.
 func (g *gateway) judgePast(result *Result, err error) error {
+	if g.past.recording != nil {
+		return compareEnd(g.past.recording, result, err)
+	}
 	status := statusOf(err)
 	ownEnd := status == OK || status == Failed
 	if !g.relivedPast() {

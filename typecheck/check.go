@@ -31,6 +31,8 @@ type Host struct {
 	AutoImport bool
 	// Flow holds the rules about labels that the script must keep. It is nil if there are none.
 	Flow *effects.FlowRules `json:",omitempty"`
+	// Tests makes the functions that are marked @Test the entry points, and turns `assert` on.
+	Tests bool `json:",omitempty"`
 }
 
 // Result is a checked script.
@@ -204,6 +206,10 @@ func (c *checker) checkFiles(files []*syntax.File) {
 		check()
 	}
 	c.dropResultUnlessData(setup)
-	c.findEntries(setup)
+	if c.host.Tests {
+		c.findTests(setup)
+	} else {
+		c.findEntries(setup)
+	}
 	c.reachLibrary()
 }

@@ -21,7 +21,7 @@ var openPackages = []string{
 	"kotlin", "kotlin.collections", "kotlin.comparisons", "kotlin.enums", "kotlin.math", "kotlin.properties", "kotlin.ranges",
 	"kotlin.reflect", "kotlin.sequences", "kotlin.text", "kotlin.time", "kotlin.system", "kotlin.io.encoding", "kotlinx.coroutines",
 	"java.lang", "java.math", "java.text", "java.time", "java.time.format", "java.time.temporal", "java.util", "java.util.regex",
-	"java.util.concurrent.atomic", "java.util.function", "java.util.stream",
+	"java.util.concurrent.atomic", "java.util.function", "java.util.stream", "kotlin.test",
 }
 
 // staticImport brings one name of a class or a package, or with no name all of them, into scope.
@@ -124,7 +124,7 @@ func (c *checker) importName(line *syntax.Import) {
 	}
 	last := line.Path[len(line.Path)-1]
 	imported := staticImport{from: from, name: last.Text, as: cmp.Or(line.Alias, last).Text}
-	if last.Text == "Serializable" && line.Path[0].Text == "kotlinx" {
+	if last.Text == "Serializable" && line.Path[0].Text == "kotlinx" || dotted(line.Path) == "kotlin.test.Test" {
 		return
 	}
 	if from == nil || !c.isImportable(imported, line) {

@@ -22,6 +22,9 @@ func newLibraryLoader() libraryLoader {
 
 // fromLibrary loads the entries of a name that keep accepts.
 func (c *checker) fromLibrary(name string, keep func(*stdlib.Entry) bool) []symbol {
+	if name == "assert" && c.host.Tests {
+		name = "assertInTest"
+	}
 	var symbols []symbol
 	for _, entry := range c.index.Names[name] {
 		if keep(entry) {

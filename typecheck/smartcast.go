@@ -142,9 +142,9 @@ func (c *checker) learnFromContract(call *ir.Call) {
 		return
 	}
 	switch subject := call.Args[0]; call.Func.Name {
-	case "require", "check", "assert":
+	case "require", "check", "assert", "assertInTest", "assertTrue":
 		c.learn(c.implicationsOf(subject).ifTrue...)
-	case "requireNotNull", "checkNotNull":
+	case "requireNotNull", "checkNotNull", "assertNotNull":
 		c.learn(c.factsIfNotNull(subject)...)
 	case "isNullOrEmpty", "isNullOrBlank":
 		c.implied[call] = implications{ifFalse: c.factsIfNotNull(subject)}

@@ -59,7 +59,7 @@ func (f *checkFlags) check(ctx context.Context, paths []string) error {
 
 func (f *checkFlags) printReport(report *effc.Report) error {
 	for _, warning := range report.Diagnostics {
-		fmt.Fprintln(os.Stderr, warning)
+		fmt.Fprintln(os.Stderr, styleOf(os.Stderr).messages(warning.String()))
 	}
 	var text strings.Builder
 	for _, function := range report.Functions {

@@ -88,6 +88,7 @@ func TestQuotedCodeIsReal(t *testing.T) {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	for _, c := range []struct{ page, language, files string }{
 		{"docs/tutorial.md", "kotlin", "samples/effects/*.effc"},
+		{"docs/testing.md", "kotlin", "samples/tested/*.effc"},
 		{"docs/go-api.md", "go", "example_test.go"},
 	} {
 		var originals strings.Builder
@@ -108,7 +109,7 @@ func TestEverySampleIsRun(t *testing.T) {
 		transcripts = append(transcripts, fencesOf(read(t, path))...)
 	}
 	for _, path := range glob(t, repository+"/samples/*/*.effc") {
-		if _, err := os.Stat(filepath.Dir(path) + "/main_test.go"); err == nil {
+		if _, err := os.Stat(filepath.Dir(path) + "/main_test.go"); err == nil || strings.HasSuffix(path, testSuffix) {
 			continue
 		}
 		command := "$ effc run " + strings.TrimPrefix(path, repository+"/")

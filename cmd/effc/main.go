@@ -39,7 +39,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(checkCommand(), buildCommand(), verifyCommand(), runCommand(), describeCommand())
 	root.AddCommand(runsCommand(), approveCommand(), denyCommand(), settleCommand(), resumeCommand())
 	root.AddCommand(initCommand(), lockCommand(), mcpCommand())
-	root.AddCommand(leaseCommand(), schemaCommand(), formatCommand(), bindgenCommand(), doctorCommand())
+	root.AddCommand(leaseCommand(), schemaCommand(), formatCommand(), testCommand(), bindgenCommand(), doctorCommand())
 	return root
 }
 
@@ -78,7 +78,7 @@ func report(err error) int {
 		return exitCodes[effc.StatusInvalid]
 	}
 	if _, silent := errors.AsType[*shown](err); !silent {
-		fmt.Fprintln(os.Stderr, explain(err))
+		fmt.Fprintln(os.Stderr, styleOf(os.Stderr).messages(explain(err)))
 	}
 	if os.Getenv("EFFC_DEBUG") != "" {
 		showInternals(err)

@@ -85,6 +85,9 @@ func (h *handler) unknown(name string) error {
 
 func (h *handler) Signature() effects.Signature { return h.signature }
 
+// Fake lets tests call the handler.
+func (h *handler) Fake() {}
+
 func (h *handler) Handle(_ context.Context, name string, _ json.RawMessage) (json.RawMessage, error) {
 	if answer, given := h.Answers[name]; given {
 		return answer, nil

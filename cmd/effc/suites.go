@@ -1,0 +1,92 @@
+package main
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	scriptSuffix    = ".effc"
+	testSuffix      = "_test.effc"
+	recordingSuffix = ".run.json"
+)
+
+// suite is one script, with the files beside it that test it.
+type suite struct {
+	script, tests, recordings []string
+	// contract is the one beside the script, or empty.
+	contract string
+}
+
+// findSuites takes the files as one script, and each script under a directory as one of its own.
+func findSuites(paths []string) (suites []suite, err error) {
+	var files []string
+	for _, root := range paths {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			files = append(files, root)
+			continue
+		}
+		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return fileError("read", path, err)
+			case entry.IsDir() && path != root && (entry.Name()[0] == '.' || entry.Name() == "node_modules"):
+				return fs.SkipDir
+			case !entry.IsDir() && strings.HasSuffix(path, scriptSuffix) && testedBy(path) == "":
+				suites = append(suites, suiteOf([]string{path}))
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if files != nil {
+		suites = append(suites, suiteOf(files))
+	}
+	return suites, nil
+}
+
+// testedBy gives the script that a file of tests belongs to, if it is one and there is one.
+func testedBy(path string) string {
+	if stem, isTest := strings.CutSuffix(path, testSuffix); isTest && isFile(stem+scriptSuffix) {
+		return stem + scriptSuffix
+	}
+	return ""
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+func suiteOf(files []string) (s suite) {
+	for _, path := range files {
+		if script := testedBy(path); script != "" {
+			path = script
+		}
+		if slices.Contains(s.script, path) {
+			continue
+		}
+		s.script = append(s.script, path)
+		stem := strings.TrimSuffix(path, scriptSuffix)
+		if isFile(stem + testSuffix) {
+			s.tests = append(s.tests, stem+testSuffix)
+		}
+		// A script that cannot be read is reported when it is loaded.
+		beside, _ := os.ReadDir(filepath.Dir(path))
+		for _, entry := range beside {
+			name, isRecording := strings.CutSuffix(entry.Name(), recordingSuffix)
+			if isRecording && strings.TrimSuffix(name, filepath.Ext(name)) == filepath.Base(stem) {
+				s.recordings = append(s.recordings, filepath.Join(filepath.Dir(path), entry.Name()))
+			}
+		}
+	}
+	if beside := filepath.Join(filepath.Dir(files[0]), "contract.yaml"); isFile(beside) {
+		s.contract = beside
+	}
+	return s
+}
