@@ -19,6 +19,9 @@ import (
 // journalFile is in the state directory.
 const journalFile = "journal.db"
 
+// foldDelay is longer than a cached run, and ends while a new script is with Go's tools.
+const foldDelay = 30 * time.Millisecond
+
 // withJournal is withHost for a host that has the user's journal.
 func (f *hostFlags) withJournal(work func(*effc.Host) error) error {
 	state, err := userdir.State()
@@ -33,7 +36,9 @@ func (f *hostFlags) withJournal(work func(*effc.Host) error) error {
 	store := sqlite.New(filepath.Join(state, journalFile))
 	// The file opens while the script loads. Whoever uses it first meets any error again.
 	go func() { _ = store.Open(context.Background()) }()
-	defer func() { _ = store.Leave() }() // all that was committed is safe without it
+	// All that was committed is safe without these two.
+	defer func() { _ = store.Leave() }()
+	defer time.AfterFunc(foldDelay, func() { _ = store.Fold(context.Background()) }).Stop()
 	recording := *f
 	recording.limits = append(recording.limits, effc.WithJournal(store, journal.KeepFor(retention), journal.ApproveWithin(patience)))
 	return recording.withHost(work)

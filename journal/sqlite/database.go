@@ -30,8 +30,8 @@ CREATE TABLE blocks(run TEXT, seq INTEGER, time INTEGER, digest BLOB, hash BLOB,
 CREATE TABLE artifacts(digest TEXT PRIMARY KEY, body BLOB);
 CREATE INDEX unerased ON runs(started) WHERE NOT erased;`
 
-// longLog is the size beyond which the next process would spend longer reading the log than this one folding it in.
-const longLog = 384 << 10
+// patience is the setting of how many milliseconds to wait for other processes.
+const patience = "busy_timeout(30000)"
 
 // Store is a journal.Store in one file, which it opens, or creates for its owner alone, when it is first used.
 type Store struct {
@@ -43,6 +43,8 @@ type Store struct {
 	conn       *sql.Conn
 	durability journal.Durability
 	closed     bool
+	// inherited is the size of the log that other processes had left, and that this one has not folded in.
+	inherited int64
 }
 
 // New names the file of a store.
@@ -82,6 +84,7 @@ func (s *Store) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.inherited = s.logSize()
 	if err := s.dial(ctx); err != nil {
 		return err
 	}
@@ -98,7 +101,7 @@ func (s *Store) dial(ctx context.Context) error {
 		return err
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{
-		"mode": {"rw"}, "_pragma": {"busy_timeout(30000)", "synchronous(NORMAL)", "secure_delete(ON)", "fullfsync(ON)"},
+		"mode": {"rw"}, "_pragma": {patience, "synchronous(NORMAL)", "secure_delete(ON)", "fullfsync(ON)"},
 	}.Encode()}
 	if s.db, err = sql.Open("sqlite", address.String()); err == nil {
 		s.conn, err = s.db.Conn(ctx)
@@ -173,12 +176,4 @@ func (s *Store) Close() error {
 	defer s.mutex.Unlock()
 	s.closed = true
 	return s.disconnect()
-}
-
-// Leave is Close for a process that is about to exit. It leaves a short log for the next process, and loses nothing.
-func (s *Store) Leave() error {
-	if info, err := os.Stat(s.path + "-wal"); err == nil && info.Size() < longLog {
-		return nil
-	}
-	return s.Close()
 }
