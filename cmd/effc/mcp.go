@@ -1,25 +1,16 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"net"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/effc/effc"
 	"github.com/effc/effc/internal/mcpserver"
 )
-
-// The bounds of a bearer token's length.
-const minToken, maxToken = 16, 4096
 
 type mcpFlags struct {
 	toolFlags
@@ -109,39 +100,13 @@ func (f *mcpFlags) serveHTTP(server *mcpserver.Server) error {
 	if err != nil {
 		return err
 	}
-	host, port, err := net.SplitHostPort(f.listen)
+	listener, err := openListener(f.listen)
 	if err != nil {
-		host, port = "", f.listen
-	}
-	host = cmp.Or(host, "127.0.0.1")
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
-	if err != nil {
-		return usagef("cannot listen at %q, which should be PORT or HOST:PORT: %w", f.listen, err)
+		return err
 	}
 	fmt.Fprintf(os.Stderr, "effc: serving MCP at http://%s%s\n", listener.Addr(), mcpserver.Path)
-	if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
+	if !listener.IsLoopback() {
 		fmt.Fprintln(os.Stderr, "effc: the token and all data cross the network unencrypted; put a proxy with TLS in front")
 	}
-	return server.Serve(listener, mcpserver.Access{Token: token, Hosts: append(f.hosts, host)})
-}
-
-// readBearerToken reads a bearer token from a file, which it first makes if there is none.
-func readBearerToken(path string) (string, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		_, err = fmt.Fprintln(file, rand.Text())
-		err = errors.Join(err, file.Close())
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		return "", fileError("write", path, err)
-	}
-	text, err := readFile(path, maxToken)
-	if err != nil {
-		return "", err
-	}
-	token := strings.TrimSpace(strings.TrimPrefix(string(text), "\uFEFF"))
-	if len(token) < minToken || len(text) > maxToken || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return "", usagef("%s must hold one word of %d to %d ASCII characters; remove it to have a token made", path, minToken, maxToken)
-	}
-	return token, nil
+	return server.Serve(listener, mcpserver.Access{Token: token, Hosts: append(f.hosts, listener.Name)})
 }

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/effc/effc/internal/web"
+)
+
+func openListener(address string) (*web.Listener, error) {
+	listener, err := web.Listen(address)
+	if err != nil {
+		return nil, usagef("%w", err)
+	}
+	return listener, nil
+}
+
+// ensureTokenFile makes a file with a new token, unless there is one.
+func ensureTokenFile(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err == nil {
+		_, err = fmt.Fprintln(file, rand.Text())
+		err = errors.Join(err, file.Close())
+	}
+	return fileError("write", path, err)
+}
+
+// readBearerToken reads a file that holds one token, and makes it if there is none.
+func readBearerToken(path string) (string, error) {
+	if err := ensureTokenFile(path); err != nil {
+		return "", err
+	}
+	text, err := readFile(path, web.MaxToken)
+	if err != nil {
+		return "", err
+	}
+	token := strings.TrimSpace(strings.TrimPrefix(string(text), "\uFEFF"))
+	if len(token) < web.MinToken || len(text) > web.MaxToken || !web.IsToken(token) {
+		return "", usagef("%s must hold one word of %d to %d ASCII characters; remove it to have a token made", path, web.MinToken, web.MaxToken)
+	}
+	return token, nil
+}
