@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from host import host_echo, size
+    from workloads.host import host_echo, size
 
 
 def main(n: int) -> str:

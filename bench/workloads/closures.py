@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from host import size
+    from workloads.host import size
 
     Step = Callable[[int], int]
 

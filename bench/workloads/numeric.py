@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from host import size
+    from workloads.host import size
 
 
 def main(n: int) -> str:

@@ -43,7 +43,13 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
+// released is set by the linker in a release. A command that go install built knows its module's version instead.
+var released string
+
 func version() string {
+	if released != "" {
+		return released
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
