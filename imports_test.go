@@ -24,7 +24,7 @@ var mayReach = map[string][]string{
 	"contract":  {"effects", "internal/numeral"},
 	"handlers":  {"effects", "internal/godata", "internal/jsontypes", "internal/numeral", "internal/toolset"},
 	"runner":    {"effects", "guest/wire", "internal/artifact", "internal/userdir", "journal"},
-	"journal":   {"effects", "internal/userdir"},
+	"journal":   {"effects", "internal/sqlitefile", "internal/userdir"},
 
 	"guest/wire":         nil,
 	"internal/toolchain": {"effects", "verifier", "internal"},

@@ -2,172 +2,138 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"math"
 	"time"
 
+	"github.com/effc/effc/internal/sqlitefile"
 	"github.com/effc/effc/journal"
 )
 
 var _ journal.Store = (*Store)(nil)
 
 // Create implements journal.Store.
-func (s *Store) Create(ctx context.Context, first journal.Block, artifact journal.Artifact) error {
-	return s.write(ctx, journal.Committed, func() error {
-		err := s.changeOne(ctx, journal.ErrConflict, "INSERT OR IGNORE INTO runs VALUES(?1, ?2, ?2, 1, ?3, ?4, 0)",
+func (s *Store) Create(_ context.Context, first journal.Block, artifact journal.Artifact) error {
+	return s.file.Write(false, func(c *sqlitefile.Conn) error {
+		err := c.ChangeOne(journal.ErrConflict, "INSERT OR IGNORE INTO runs VALUES(?1, ?2, ?2, 1, ?3, ?4, 0)",
 			first.Run, first.Time.UnixMicro(), first.Seal, artifact.Digest)
 		if err != nil {
 			return err
 		}
-		if err := s.keep(ctx, artifact); err != nil {
+		if err := keep(c, artifact); err != nil {
 			return err
 		}
-		return s.insert(ctx, first)
+		return insert(c, first)
 	})
 }
 
-func (s *Store) keep(ctx context.Context, artifact journal.Artifact) error {
-	err := s.conn.QueryRowContext(ctx, "SELECT 1 FROM artifacts WHERE digest = ?", artifact.Digest).Scan(new(int))
-	if !errors.Is(err, sql.ErrNoRows) {
+func keep(c *sqlitefile.Conn, artifact journal.Artifact) error {
+	if kept, err := c.Row("SELECT 1 FROM artifacts WHERE digest = ?", []any{artifact.Digest}, new(int)); kept || err != nil {
 		return err
 	}
 	body, err := artifact.Body()
 	if err == nil {
-		_, err = s.conn.ExecContext(ctx, "INSERT INTO artifacts VALUES(?, ?)", artifact.Digest, body)
+		_, err = c.Exec("INSERT INTO artifacts VALUES(?, ?)", artifact.Digest, body)
 	}
 	return err
 }
 
 // Append implements journal.Store.
-func (s *Store) Append(ctx context.Context, block journal.Block, durability journal.Durability) error {
-	return s.write(ctx, durability, func() error {
-		err := s.changeOne(ctx, journal.ErrConflict,
+func (s *Store) Append(_ context.Context, block journal.Block, durability journal.Durability) error {
+	return s.file.Write(durability == journal.Durable, func(c *sqlitefile.Conn) error {
+		err := c.ChangeOne(journal.ErrConflict,
 			"UPDATE runs SET head = ?1, updated = ?2, seal = ?3, erased = 0 WHERE id = ?4 AND head = ?1 - 1",
 			block.Seq, block.Time.UnixMicro(), block.Seal, block.Run)
 		if err != nil {
 			return err
 		}
-		return s.insert(ctx, block)
+		return insert(c, block)
 	})
 }
 
-func (s *Store) insert(ctx context.Context, b journal.Block) error {
-	_, err := s.conn.ExecContext(ctx, "INSERT INTO blocks VALUES(?, ?, ?, ?, ?, ?, ?)",
-		b.Run, b.Seq, b.Time.UnixMicro(), b.Digest, b.Hash, b.Facts, b.Payload)
+func insert(c *sqlitefile.Conn, b journal.Block) error {
+	_, err := c.Exec("INSERT INTO blocks VALUES(?, ?, ?, ?, ?, ?, ?)", b.Run, b.Seq, b.Time.UnixMicro(), b.Digest, b.Hash, b.Facts, b.Payload)
 	return err
 }
 
-// changeOne gives the error otherwise if the statement changes no row.
-func (s *Store) changeOne(ctx context.Context, otherwise error, statement string, args ...any) error {
-	result, err := s.conn.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return err
+// micros reads a column of microseconds into a time.
+type micros struct{ *time.Time }
+
+func (m micros) Scan(column any) error {
+	count, ok := column.(int64)
+	if !ok {
+		return fmt.Errorf("a block's time is a %T", column)
 	}
-	changed, err := result.RowsAffected()
-	if err == nil && changed == 0 {
-		return otherwise
-	}
-	return err
+	*m.Time = time.UnixMicro(count)
+	return nil
 }
 
 // Blocks implements journal.Store.
-func (s *Store) Blocks(ctx context.Context, run string, after int64, payloads bool) (blocks []journal.Block, err error) {
-	read := func() error {
+func (s *Store) Blocks(_ context.Context, run string, after int64, payloads bool) (blocks []journal.Block, err error) {
+	err = s.file.Read(func(c *sqlitefile.Conn) error {
 		var seal []byte
-		if err := s.conn.QueryRowContext(ctx, "SELECT seal FROM runs WHERE id = ?", run).Scan(&seal); err != nil {
-			return notFound(err)
+		if err := mustFind(c.Row("SELECT seal FROM runs WHERE id = ?", []any{run}, &seal)); err != nil {
+			return err
 		}
 		const query = "SELECT seq, time, digest, hash, facts, iif(?, payload, NULL) FROM blocks WHERE run = ? AND seq > ? ORDER BY seq"
-		blocks, err = collect(ctx, s.conn, query, []any{payloads, run, after}, func(rows *sql.Rows, b *journal.Block) error {
-			var micros int64
-			err := rows.Scan(&b.Seq, &micros, &b.Digest, &b.Hash, &b.Facts, &b.Payload)
-			b.Run, b.Time = run, time.UnixMicro(micros)
-			return err
+		blocks, err = sqlitefile.Collect(c, query, []any{payloads, run, after}, func(b *journal.Block) []any {
+			b.Run = run
+			return []any{&b.Seq, micros{&b.Time}, &b.Digest, &b.Hash, &b.Facts, &b.Payload}
 		})
 		if len(blocks) > 0 {
 			blocks[len(blocks)-1].Seal = seal
 		}
 		return err
-	}
-	err = s.use(ctx, func() error { return s.transact(ctx, "BEGIN", read) })
+	})
 	return blocks, err
 }
 
-func notFound(err error) error {
-	if errors.Is(err, sql.ErrNoRows) {
+func mustFind(found bool, err error) error {
+	if err == nil && !found {
 		return journal.ErrNotFound
 	}
 	return err
 }
 
-func collect[T any](ctx context.Context, conn *sql.Conn, query string, args []any, scan func(*sql.Rows, *T) error) (all []T, err error) {
-	rows, err := conn.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var one T
-		if err := scan(rows, &one); err != nil {
-			return nil, err
-		}
-		all = append(all, one)
-	}
-	return all, rows.Err()
-}
-
-func (s *Store) names(ctx context.Context, query string, args ...any) (names []string, err error) {
-	err = s.use(ctx, func() error {
-		names, err = collect(ctx, s.conn, query, args, func(rows *sql.Rows, name *string) error { return rows.Scan(name) })
-		return err
-	})
-	return names, err
-}
-
 // Runs implements journal.Store.
-func (s *Store) Runs(ctx context.Context, since, until time.Time) ([]string, error) {
+func (s *Store) Runs(_ context.Context, since, until time.Time) ([]string, error) {
 	bound := int64(math.MaxInt64)
 	if !until.IsZero() {
 		bound = until.UnixMicro()
 	}
-	return s.names(ctx, "SELECT id FROM runs WHERE started >= ? AND started < ? ORDER BY started DESC", since.UnixMicro(), bound)
+	return s.file.Names("SELECT id FROM runs WHERE started >= ? AND started < ? ORDER BY started DESC", since.UnixMicro(), bound)
 }
 
 // Idle implements journal.Store.
-func (s *Store) Idle(ctx context.Context, since time.Time) ([]string, error) {
-	return s.names(ctx, "SELECT id FROM runs WHERE NOT erased AND started < ?1 AND updated < ?1", since.UnixMicro())
+func (s *Store) Idle(_ context.Context, since time.Time) ([]string, error) {
+	return s.file.Names("SELECT id FROM runs WHERE NOT erased AND started < ?1 AND updated < ?1", since.UnixMicro())
 }
 
 // Artifact implements journal.Store.
-func (s *Store) Artifact(ctx context.Context, digest string) (body []byte, err error) {
-	err = s.use(ctx, func() error {
-		return notFound(s.conn.QueryRowContext(ctx, "SELECT body FROM artifacts WHERE digest = ?", digest).Scan(&body))
+func (s *Store) Artifact(_ context.Context, digest string) (body []byte, err error) {
+	err = s.file.Use(func(c *sqlitefile.Conn) error {
+		return mustFind(c.Row("SELECT body FROM artifacts WHERE digest = ?", []any{digest}, &body))
 	})
 	return body, err
 }
 
 // Erase implements journal.Store. The pages that held the values are overwritten, and the log is emptied.
-func (s *Store) Erase(ctx context.Context, runs ...string) error {
-	err := s.write(ctx, journal.Durable, func() error {
+func (s *Store) Erase(_ context.Context, runs ...string) error {
+	err := s.file.Write(true, func(c *sqlitefile.Conn) error {
 		for _, run := range runs {
 			missing := fmt.Errorf("run %.80q: %w", run, journal.ErrNotFound)
-			if err := s.changeOne(ctx, missing, "UPDATE runs SET erased = 1 WHERE id = ?", run); err != nil {
+			if err := c.ChangeOne(missing, "UPDATE runs SET erased = 1 WHERE id = ?", run); err != nil {
 				return err
 			}
-			if _, err := s.conn.ExecContext(ctx, "UPDATE blocks SET payload = NULL WHERE run = ?", run); err != nil {
+			if _, err := c.Exec("UPDATE blocks SET payload = NULL WHERE run = ?", run); err != nil {
 				return err
 			}
 		}
-		_, err := s.conn.ExecContext(ctx, "DELETE FROM artifacts WHERE digest NOT IN (SELECT artifact FROM runs WHERE NOT erased)")
+		_, err := c.Exec("DELETE FROM artifacts WHERE digest NOT IN (SELECT artifact FROM runs WHERE NOT erased)")
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return s.use(ctx, func() error {
-		_, err := s.conn.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
-		return err
-	})
+	return s.file.Scrub()
 }

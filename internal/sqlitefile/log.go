@@ -1,4 +1,4 @@
-package sqlite
+package sqlitefile
 
 import (
 	"context"
@@ -16,8 +16,8 @@ const (
 	maxLog = 10 * logStep
 )
 
-func (s *Store) logSize() int64 {
-	info, err := os.Stat(s.path + "-wal")
+func (f *File) logSize() int64 {
+	info, err := os.Stat(f.path + "-wal")
 	if err != nil {
 		return 0
 	}
@@ -25,28 +25,28 @@ func (s *Store) logSize() int64 {
 }
 
 // Fold folds in a long log that other processes have left. If one of them is busy, it fails and does no harm.
-func (s *Store) Fold(ctx context.Context) error {
-	return s.use(ctx, func() error {
-		if s.inherited < logStep {
+func (f *File) Fold() error {
+	return f.Use(func(c *Conn) error {
+		if f.inherited < logStep {
 			return nil
 		}
-		s.inherited = 0
-		ctx := context.WithoutCancel(ctx)
+		f.inherited = 0
+		ctx := context.Background()
 		// The first commit to an empty log waits for the disk too, so one that changes nothing is made now.
-		_, err := s.conn.ExecContext(ctx, "PRAGMA busy_timeout(0); PRAGMA wal_checkpoint(TRUNCATE); PRAGMA application_id(0)")
-		_, restored := s.conn.ExecContext(ctx, "PRAGMA "+patience)
-		return errors.Join(err, restored)
+		_, err := c.raw.ExecContext(ctx, "PRAGMA busy_timeout(0); PRAGMA wal_checkpoint(TRUNCATE); PRAGMA application_id(0)")
+		_, restored := c.raw.ExecContext(ctx, "PRAGMA "+patience)
+		return c.fault(errors.Join(err, restored))
 	})
 }
 
 // Leave is Close for a process that is about to exit. It mostly leaves the log for the next, and loses nothing.
-func (s *Store) Leave() error {
-	s.mutex.Lock()
-	size, inherited, unused := s.logSize(), s.inherited, s.conn == nil
-	s.mutex.Unlock()
+func (f *File) Leave() error {
+	f.mutex.Lock()
+	size, inherited, unused := f.logSize(), f.inherited, f.conn == nil
+	f.mutex.Unlock()
 	// One large commit, such as that of a new artifact, is not this process's turn.
 	if itsTurn := size/logStep > inherited/logStep && size-inherited < logStep; itsTurn || size > maxLog || unused {
-		return s.Close()
+		return f.Close()
 	}
 	return nil
 }
