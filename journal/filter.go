@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"time"
@@ -41,7 +42,9 @@ func (j *Journal) List(ctx context.Context, filter Filter) ([]Summary, error) {
 	summaries := []Summary{}
 	for _, id := range ids {
 		run, err := j.skim(ctx, id)
-		if err != nil {
+		if errors.Is(err, ErrNotFound) {
+			continue // a store may name a run just before it has the first block
+		} else if err != nil {
 			return nil, err
 		}
 		if !filter.choosesRun(run) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,7 +32,7 @@ var ErrErased = errors.New("its values have been erased")
 type Journal struct {
 	store               Store
 	key                 func() (ed25519.PrivateKey, error)
-	trusted             []ed25519.PublicKey
+	trusted             []func() ([]ed25519.PublicKey, error)
 	retention, patience time.Duration
 	lastExpiry          atomic.Int64
 }
@@ -58,7 +59,12 @@ func KeyFile(path string) Option {
 
 // Trust accepts heads that other keys have signed, such as those of other machines.
 func Trust(keys ...ed25519.PublicKey) Option {
-	return func(j *Journal) { j.trusted = append(j.trusted, keys...) }
+	return TrustFrom(func() ([]ed25519.PublicKey, error) { return keys, nil })
+}
+
+// TrustFrom is Trust for keys that may change. It asks for them whenever a head is checked.
+func TrustFrom(keys func() ([]ed25519.PublicKey, error)) Option {
+	return func(j *Journal) { j.trusted = append(j.trusted, keys) }
 }
 
 // KeepFor sets how long after its last event a run's values are erased. Zero keeps them for ever.
@@ -100,6 +106,12 @@ func NewRunID() string {
 	return fmt.Sprintf("%011x%x", time.Now().UnixMilli(), random)
 }
 
+// IsRunID reports whether text has the form of a run's name.
+func IsRunID(text string) bool {
+	const digits = 27
+	return len(text) == digits && strings.Trim(text, "0123456789abcdef") == ""
+}
+
 // Read returns a run with its values, once its chain and signature have been checked.
 func (j *Journal) Read(ctx context.Context, id string) (*Run, error) {
 	blocks, err := j.blocks(ctx, id, true)
@@ -139,7 +151,15 @@ func (j *Journal) verify(from head, blocks []Block) (head, []Event, error) {
 	if err != nil {
 		return from, nil, err
 	}
-	end, err := from.follow(blocks, append(slices.Clip(j.trusted), key.Public().(ed25519.PublicKey)))
+	trusted := []ed25519.PublicKey{key.Public().(ed25519.PublicKey)}
+	for _, source := range j.trusted {
+		keys, err := source()
+		if err != nil {
+			return from, nil, err
+		}
+		trusted = append(trusted, keys...)
+	}
+	end, err := from.follow(blocks, trusted)
 	if err != nil {
 		return from, nil, err
 	}
