@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -58,6 +59,16 @@ func WithPrincipal(name string) Option {
 // See journal.Origin.
 func WithNote(note json.RawMessage) RunOption {
 	return runOption(func(c *runConfig) { c.note = note })
+}
+
+// WithRunID gives a run a name that journal.NewRunID has made earlier, such as when the run was queued.
+// A journal takes each name once.
+func WithRunID(id string) RunOption {
+	return runOption(func(c *runConfig) {
+		if c.id = id; !journal.IsRunID(id) {
+			c.fault = errors.Join(c.fault, fmt.Errorf("%.80q is not the name of a run", id))
+		}
+	})
 }
 
 func (h *Host) principal(chosen string) string {

@@ -73,7 +73,7 @@ type hostConfig struct {
 
 type runConfig struct {
 	grant
-	entry         string
+	id, entry     string
 	output, trace io.Writer
 	note          json.RawMessage
 	// decider keeps the accounts of a child run, and parent is the key of the call that started it.

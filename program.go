@@ -101,7 +101,7 @@ func (p *Program) request(config runConfig) (request runner.Request, err error) 
 	request = runner.Request{
 		Entry: config.entry, Output: config.output, Trace: config.trace, Handlers: slices.Concat(h.handlers, config.handlers),
 		Journal: h.journal, By: h.principal(config.principal), Note: config.note, Ask: config.ask, Announce: config.announce,
-		Decider: config.decider, Parent: config.parent,
+		ID: config.id, Decider: config.decider, Parent: config.parent,
 	}
 	if request.Ask == nil {
 		request.Ask = h.own.ask

@@ -9,6 +9,7 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -95,6 +96,8 @@ func (p *Program) Digest() (string, error) {
 
 // Request is what one run needs.
 type Request struct {
+	// ID names a new run. The default is a fresh name.
+	ID string
 	// Entry names the entry point. The default is the manifest's first.
 	Entry string
 	// Input is an object that fills the entry's parameters. It may be empty.
@@ -128,7 +131,7 @@ type Request struct {
 // The error is an *InputError or an *Error, which wraps the error of a context that ended. The result is nil if the
 // request was refused before a process started; otherwise it tells what happened before the error.
 func (p *Program) Run(ctx context.Context, request Request) (*Result, error) {
-	g, err := p.prepare(ctx, request, journal.NewRunID())
+	g, err := p.prepare(ctx, request, cmp.Or(request.ID, journal.NewRunID()))
 	if err != nil {
 		return nil, err
 	}

@@ -64,6 +64,14 @@ func (u Usage) MarshalJSON() ([]byte, error) {
 		u.Fuel, u.PeakMemory, u.Wall.Milliseconds(), u.Calls), nil
 }
 
+// UnmarshalJSON reads what MarshalJSON gives.
+func (u *Usage) UnmarshalJSON(data []byte) error {
+	var counts map[string]int64
+	err := json.Unmarshal(data, &counts)
+	*u = Usage{counts["fuel"], counts["peak_memory"], time.Duration(counts["wall_ms"]) * time.Millisecond, counts["calls"]}
+	return err
+}
+
 // Write is a call that changed the world, or may have.
 type Write = journal.Write
 
