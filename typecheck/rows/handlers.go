@@ -150,7 +150,8 @@ func (s *scope) clause(h *handler, clause *ir.Clause) {
 	signature := s.signatureOf(h.effect, clause.Op)
 	resume := &routine{row: h.row, params: []*cell{signature.result}, result: h.result}
 	if h.Shallow {
-		resume.row, resume.result, resume.unwinding = h.body.row, h.body.result, h.row
+		resume.row, resume.result, resume.unwinding = s.newRow(), h.body.result, h.row
+		resume.row.include(h.body.row)
 	}
 	s.declare(clause.Resume, s.functionValue(s.typeOf(clause.Resume.Type), resume))
 	s.part(h, clause.Func, signature.params)
@@ -171,10 +172,11 @@ func (s *scope) abandon(e *ir.Abandon) *cell {
 	if e.Exception != nil {
 		return callee.result
 	}
-	here := *s
+	// It joins the continuation's own row, so that a type or a row variable which the continuation passes through covers it.
 	resumes.watch(func(v *value) {
 		if v.function != nil && v.function.unwinding != nil {
-			here.charge(v.function.unwinding, e.Span)
+			v.function.row.include(v.function.unwinding)
+			v.function.unwinding = nil
 		}
 	})
 	return nil

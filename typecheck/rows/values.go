@@ -35,7 +35,7 @@ type routine struct {
 	row    *row
 	params []*cell
 	result *cell
-	// unwinding is the row of abandoning a shallow handler's continuation, which puts the handler back.
+	// unwinding is what discarding a shallow handler's continuation adds to its row, by putting the handler back.
 	unwinding *row
 }
 
