@@ -168,10 +168,13 @@ func checkScript(sources []*diag.Source, host Host) *checker {
 		file, problems := grammar.Parse(source)
 		files, syntaxErrors = append(files, file), append(syntaxErrors, problems...)
 	}
-	c := newChecker(host)
-	c.errors.Add(syntaxErrors...)
-	c.checkFiles(files)
-	return c
+	return withHindsight(func(known *hindsight) *checker {
+		c := newChecker(host)
+		c.hindsight = known
+		c.errors.Add(syntaxErrors...)
+		c.checkFiles(files)
+		return c
+	})
 }
 
 func (c *checker) checkFiles(files []*syntax.File) {

@@ -91,7 +91,7 @@ func (c *checker) reportMismatch(value ir.Expr, want *ir.Type) {
 func (c *checker) explainNull(d *diag.Diagnostic, value ir.Expr) {
 	d.WithHint("test it with `!= null`, give a default with `?:`, or assert with `!!`")
 	_, isField := unnarrowed(value).(*ir.GetField)
-	if p := c.placeRead(value); isField && p == nil || p != nil && !c.isStable(p) {
+	if p := c.placeRead(value); isField && p == nil || p != nil && !c.isStable(p, spanOf(value)) {
 		d.WithNote("a test does not hold for it, since other code can change it; copy it into a `val` first")
 	}
 }

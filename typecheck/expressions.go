@@ -340,7 +340,7 @@ func (c *checker) bindVar(v *ir.Var) *ir.Var {
 func (c *checker) makeMutable(v *ir.Var) {
 	v.Mutable = true
 	p := c.placeOf(nil, v)
-	c.mutables[p] = &mutableVar{place: p, name: v.Name, frame: c.frame, extent: v.Span.Source.Span(v.Span.Start, c.scope.end)}
+	c.mutables[p] = &mutableVar{place: p, name: v.Name, frame: c.frame, declared: originOf(v.Span), extent: v.Span.Source.Span(v.Span.Start, c.scope.end)}
 }
 
 func (c *checker) readVariable(v *variable, at diag.Span) ir.Expr {

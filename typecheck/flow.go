@@ -145,13 +145,23 @@ type knowledge struct {
 	// watched holds, by name, the vars that have had a fact or been declared without a value.
 	watched     map[string][]*mutableVar
 	assignments map[*diag.Source]*assignmentIndex
+
+	hindsight *hindsight
+	// takenInPlace holds the parameters whose lambdas have been checked as running during the call only.
+	takenInPlace map[inlineParam]bool
+	castsVars    bool
+	// multiShot is nil until mayResumeTwice is asked.
+	multiShot *bool
 }
 
 // mutableVar is a var.
 type mutableVar struct {
-	place *place
-	name  string
-	frame *frame
+	place    *place
+	name     string
+	frame    *frame
+	declared origin
+	// casts holds, for each smart cast so far, the code that may run before it.
+	casts []diag.Span
 	// extent runs from the declaration to the end of its scope.
 	extent diag.Span
 	// shared is set once it is known to be assigned by code that may run at any time.
@@ -163,7 +173,7 @@ func newKnowledge() knowledge {
 		places: map[place]*place{}, narrowed: map[*place]bool{}, deferred: map[*place]bool{}, implied: map[any]implications{},
 		safeReads: map[ir.Expr]*place{}, subjects: map[*ir.Var]*ir.Type{}, declaredAt: map[*place]position{},
 		standIns: map[*place]*place{}, mutables: map[*place]*mutableVar{}, assignments: map[*diag.Source]*assignmentIndex{},
-		watched: map[string][]*mutableVar{},
+		watched: map[string][]*mutableVar{}, hindsight: newHindsight(), takenInPlace: map[inlineParam]bool{},
 	}
 }
 
@@ -195,12 +205,12 @@ func (c *checker) placeRead(e ir.Expr) *place {
 }
 
 // isStable reports whether nothing can change a place between a test of it and the code being checked.
-func (c *checker) isStable(p *place) bool {
+func (c *checker) isStable(p *place, at diag.Span) bool {
 	m := c.mutables[p.root()]
 	if m == nil {
 		return true
 	}
-	if m.shared {
+	if m.shared || c.hindsight.forbidsCast(m, at) {
 		return false
 	}
 	detached := c.frame.detached(m.frame)

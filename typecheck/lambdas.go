@@ -17,8 +17,8 @@ type postponed struct {
 	place   surroundings
 	// label is the name of the function that it is passed to.
 	label string
-	// inline is set if it is expanded in that function, and once if it then runs exactly once.
-	inline, once bool
+	// inline is set if it is expanded in that function, inPlace if it cannot outlive the call, and once if it runs exactly once.
+	inline, inPlace, once bool
 	// bound gives the receiver of a reference such as x::f.
 	bound func() ir.Expr
 }
@@ -111,6 +111,9 @@ func (c *checker) postpone(e syntax.Expr, want *ir.Type, callee *function, param
 	p.node.Func = &ir.Func{Name: "lambda", Span: at, Kind: ir.LambdaFunc, Library: c.scope.library, Result: c.invalid}
 	if callee != nil {
 		p.label, p.inline = callee.name, callee.ir.Inline && param.Type.IsFunction() && !param.NoInline
+		if p.inPlace = p.inline && !c.hindsight.kept[originOf(param.Span)]; p.inPlace {
+			c.takenInPlace[inlineParam{callee.ir, param}] = true
+		}
 		p.once = p.inline && callee.ir.Library && slices.Contains(runsOnce, callee.name)
 	}
 	var before []ir.Expr
@@ -163,7 +166,10 @@ func (c *checker) checkPostponed(index int) {
 	}
 	fn := p.node.Func
 	inner := surroundings{scope: p.place.scope, flow: p.place.flow}
-	inner.frame = &frame{fn: fn, parent: p.place.frame, label: p.label, lambda: true, transparent: p.inline, inPlace: p.inline, once: p.once}
+	inner.frame = &frame{fn: fn, parent: p.place.frame, label: p.label, lambda: true, transparent: p.inline, inPlace: p.inPlace, once: p.once}
+	if len(c.postponed) > 0 {
+		inner.frame.siblingsEnd = c.postponed[len(c.postponed)-1].node.Span.End
+	}
 	receiver, end := shape != nil && shape.Receiver, flow{}
 	c.within(inner, func() {
 		switch written := p.written.(type) {

@@ -11,7 +11,8 @@ import (
 
 // loop is a loop whose body is being checked.
 type loop struct {
-	name string
+	name   string
+	extent diag.Span
 	// exit leaves the loop, and next, made when it is first needed, leaves its body.
 	exit, next *ir.Label
 	// broken and continued are what is known at the jumps to them.
@@ -20,7 +21,7 @@ type loop struct {
 
 // inLoop runs check, in a new scope, as the repeated part of a loop.
 func (c *checker) inLoop(label *syntax.Name, extent diag.Span, check func(*loop)) *loop {
-	l := &loop{exit: &ir.Label{Name: "loop"}, broken: flow{dead: true}, continued: flow{dead: true}}
+	l := &loop{extent: extent, exit: &ir.Label{Name: "loop"}, broken: flow{dead: true}, continued: flow{dead: true}}
 	if label != nil {
 		l.name = label.Text
 	}

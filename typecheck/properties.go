@@ -74,7 +74,8 @@ func (c *checker) declareStorage(p *property) {
 	p.global = &ir.Global{Name: p.name, Span: p.span, Mutable: mutable, Lateinit: lateinit}
 	if p.awaited = !p.home.library; p.awaited && mutable {
 		extent := p.span.Source.Span(0, math.MaxInt)
-		c.mutables[c.placeOf(nil, p.global)] = &mutableVar{place: c.placeOf(nil, p.global), name: p.name, frame: c.topLevel, extent: extent}
+		global := c.placeOf(nil, p.global)
+		c.mutables[global] = &mutableVar{place: global, name: p.name, frame: c.topLevel, declared: originOf(p.span), extent: extent}
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // the outermost does not suit can fall back on another; see views.
 func (c *checker) narrow(e ir.Expr) ir.Expr {
 	p := c.placeRead(e)
-	if p == nil || !c.narrowed[p] || !c.isStable(p) {
+	if p == nil || !c.narrowed[p] || !c.isStable(p, spanOf(e)) {
 		return e
 	}
 	for _, known := range slices.Backward(c.flow.typesOf(p)) {
@@ -22,6 +22,9 @@ func (c *checker) narrow(e ir.Expr) ir.Expr {
 			known = current.WithNullable(false)
 		}
 		if !c.wouldFit(current, known) {
+			if m := c.mutables[p.root()]; m != nil {
+				c.noteCast(m, spanOf(e))
+			}
 			e = assume(e, known)
 		}
 	}
@@ -124,8 +127,10 @@ func (c *checker) declaredType(value ir.Expr, mutable bool) *ir.Type {
 
 // learnAssigned notes an assignment to a variable.
 func (c *checker) learnAssigned(p *place, declared, value *ir.Type) {
-	if m := c.mutables[p]; m != nil && c.frame.detached(m.frame) != nil {
-		m.shared = true
+	if m := c.mutables[p]; m != nil && !m.shared {
+		if detached := c.frame.detached(m.frame); detached != nil {
+			c.share(m, detached.fn.Span)
+		}
 	}
 	narrower := value.Class != c.nothing.Class && !c.hasUnknowns(value) && !c.wouldFit(declared, value)
 	if narrower || c.narrowed[p] || c.deferred[p] || c.mutables[p] == nil || c.mutables[p].watched {

@@ -273,7 +273,9 @@ type frame struct {
 	transparent bool
 	// inPlace frames run only while the call that they are passed to does, and with once set exactly once.
 	inPlace, once bool
-	loops         []*loop
+	// siblingsEnd is where the lambdas end that are passed to the same call, and are checked after this one.
+	siblingsEnd int
+	loops       []*loop
 	// returned is set once a return to this frame has been seen.
 	returned bool
 }
