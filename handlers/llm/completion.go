@@ -35,17 +35,19 @@ func (h *Handler) complete(ctx context.Context, params openai.ChatCompletionNewP
 	if h.config.System != "" {
 		params.Messages = slices.Insert(params.Messages, 0, openai.SystemMessage(h.config.System))
 	}
-	read, longest, meter := estimate(params), cmp.Or(h.config.MaxTokens, DefaultMaxTokens), meterOf(ctx)
-	release, err := h.reserved.reserve(ctx, read+longest)
+	// No token is shorter than a byte, so the prompt's size bounds its cost.
+	size, longest, meter := sizeOf(params), cmp.Or(h.config.MaxTokens, DefaultMaxTokens), meterOf(ctx)
+	read := size / bytesPerToken
+	release, err := h.reserved.reserve(ctx, size+longest)
 	if err != nil {
 		return answer, err
 	}
 	defer release()
-	// The estimate is rough, so only a prompt that is far too long is kept from being sent.
-	if least := read/4 + 1; least > meter.Left() {
-		return answer, meter.Charge(least)
+	left := meter.Left()
+	if size >= left {
+		return answer, meter.Charge(size + 1)
 	}
-	params.Model, params.MaxCompletionTokens = h.config.Model, openai.Int(min(longest, meter.Left()))
+	params.Model, params.MaxCompletionTokens = h.config.Model, openai.Int(min(longest, left-size))
 	if h.config.Temperature != nil {
 		params.Temperature = openai.Float(*h.config.Temperature)
 	}
@@ -63,9 +65,9 @@ func (h *Handler) complete(ctx context.Context, params openai.ChatCompletionNewP
 	return completion.Choices[0].Message, cmp.Or(charge(meter, used), checkWhole(completion.Choices[0]))
 }
 
-func estimate(params openai.ChatCompletionNewParams) int64 {
+func sizeOf(params openai.ChatCompletionNewParams) int64 {
 	text, _ := json.Marshal(params) // the request reports what does not encode
-	return int64(len(text)) / bytesPerToken
+	return int64(len(text))
 }
 
 func checkWhole(choice openai.ChatCompletionChoice) error {

@@ -130,10 +130,11 @@ func TestTheTokensBudgetCannotBeCaughtOrOutrun(t *testing.T) {
 	program := effctest.Compile(t, e.host(t, "allow: {llm.ask: {}}\nbudget: {tokens: 150}"),
 		`(1..20).toList().parallelMap(limit = 20) { try { llm.ask("hi") } catch (e: Throwable) { "" } }`)
 	_, err := program.Run(t.Context(), nil)
-	if effc.StatusOf(err) != effc.StatusExhausted || !strings.Contains(err.Error(), "tokens") || len(e.requests) != 3 {
+	if effc.StatusOf(err) != effc.StatusExhausted || !strings.Contains(err.Error(), "tokens") || len(e.requests) != 2 {
 		t.Fatalf("after %d requests: %v", len(e.requests), err)
 	}
-	e.expect(t, 2, `"max_completion_tokens":30`)
+	// Each answer costs 60, and the prompt may cost as much as its 85 bytes.
+	e.expect(t, 1, `"max_completion_tokens":5}`)
 }
 
 func TestAnEndpointsFailures(t *testing.T) {
