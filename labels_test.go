@@ -295,6 +295,7 @@ func TestLabelledInputAndResult(t *testing.T) {
 	host := newDesk(t).host(t, nil, "input: {gives: {text: [untrusted]}}\nresult: {not_after: [secret]}")
 	for script, fragment := range map[string]string{
 		`fun main(text: String) = out.send(text)`: "from the input",
+		`fun main(body: String) = out.send(body)`: "from the input",
 		`safe.open().length`:                      "the script's result may come after",
 		`println(safe.open())`:                    "the script's output may come after",
 	} {

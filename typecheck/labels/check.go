@@ -16,6 +16,7 @@ package labels
 
 import (
 	"math"
+	"slices"
 
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/effects"
@@ -109,7 +110,7 @@ func (a *analysis) run(entry *ir.Entry) {
 	}
 	if entry.Func != nil && !a.dead {
 		last, a.site = entry.Func, entry.Func.Span
-		input := a.labelledTree(entry, a.rules.Input, fromInput, "the run's input holds it").with(a.author)
+		input := a.labelledTree(entry, inputOf(entry.Func, a.rules.Input), fromInput, "the run's input holds it").with(a.author)
 		result = a.call(entry, entry.Func, value{}, a.decodeArguments(entry, entry.Func, 0, nil, input, nil))
 	}
 	a.dead = false
@@ -118,6 +119,27 @@ func (a *analysis) run(entry *ir.Entry) {
 		a.site = resultSpan(last)
 		a.show("the script's result", a.inspect(entry, encoding, result))
 	}
+}
+
+// inputOf gives the labels that are meant for a parameter that the function lacks to each one that the contract does
+// not name. Otherwise a script could shed a label by renaming its parameter, and a contract by misspelling it.
+func inputOf(fn *ir.Func, given effects.LabelMap) effects.LabelMap {
+	var stray effects.Labels
+	named := map[string]bool{}
+	for path, labels := range given {
+		if steps := effects.PathSteps(path); len(steps) > 0 {
+			named[steps[0]] = true
+			if !slices.ContainsFunc(fn.Params, func(p *ir.Var) bool { return p.Name == steps[0] }) {
+				stray = stray.Union(labels)
+			}
+		}
+	}
+	for _, param := range fn.Params {
+		if !named[param.Name] {
+			given = given.Union(effects.LabelMap{param.Name: stray})
+		}
+	}
+	return given
 }
 
 func resultSpan(fn *ir.Func) diag.Span {
