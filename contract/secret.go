@@ -28,6 +28,11 @@ func (n node) secretReference() (node, bool) {
 	return reference, found && len(n.Content) == 2
 }
 
+// looksOrdinary reports whether a value is like a count, a port or a switch.
+func looksOrdinary(value string) bool {
+	return len(value) < 4 || len(value) < 6 && strings.Trim(value, "0123456789") == "" || value == "true" || value == "false"
+}
+
 func (n node) namesSource() bool {
 	return n.Kind == yaml.ScalarNode && (strings.HasPrefix(n.Value, fromEnvironment) || strings.HasPrefix(n.Value, fromFile))
 }
@@ -62,11 +67,23 @@ func (n node) readSecret() (secret string, err error) {
 	switch {
 	case secret == "":
 		return "", n.errorf("the secret %.200q is not set, or is empty", n.Value)
+	case looksOrdinary(secret):
+		return "", n.errorf("the secret %.200q is too short to be told from other data, which hiding it would spoil", n.Value).
+			hint("write {env: NAME} for a setting that is no secret")
 	case len(secret) > maxSecretSize:
 		return "", n.errorf("the secret %.200q is larger than %d KiB", n.Value, maxSecretSize>>10)
 	}
 	n.origin.secrets.AddCredential(secret)
 	return secret, nil
+}
+
+// readVariable gives a setting that is in the environment and is no secret, so that answers keep it.
+func (n node) readVariable() (string, error) {
+	value, set := os.LookupEnv(n.Value)
+	if !set {
+		return "", n.errorf("the variable %.200q is not set", n.Value)
+	}
+	return value, nil
 }
 
 // readSecretFile drops what editors add around a file's text.

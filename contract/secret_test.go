@@ -17,8 +17,9 @@ func TestSecretsGoToTheHandlerAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("TEST_TOKEN", "from-environment")
+	t.Setenv("TEST_PLAIN", "plain")
 	c, err := Parse("c.yaml", []byte(`handlers: {db: {store: {keys: [{secret: "env:TEST_TOKEN"}, {secret: `+
-		strconv.Quote("file:"+file)+`}, plain], inline: written-out}}}`))
+		strconv.Quote("file:"+file)+`}, {env: TEST_PLAIN}], inline: written-out}}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,5 +89,20 @@ func TestTheDigestCoversHandlersButNoSecret(t *testing.T) {
 	}
 	if first != digest("c.yaml", " "+staging, "second-token") || digest("c.yaml", "key: 1234", "x") != digest("c.yaml", "key: 5678", "x") {
 		t.Error("the digest depends on a secret")
+	}
+}
+
+func TestASecretThatWouldSpoilAnswersIsRefused(t *testing.T) {
+	for _, value := range []string{"8080", "en", "true"} {
+		t.Setenv("TEST_TOKEN", value)
+		c, err := Parse("c.yaml", []byte(`handlers: {db: {store: {secret: "env:TEST_TOKEN"}}}`))
+		if err == nil {
+			err = c.Provide(map[string]effects.Provider{"store": func(setup effects.Setup) (effects.Handler, error) {
+				return nil, setup.Settings.Decode(new(string))
+			}}, nil, func(effects.Handler) error { return nil })
+		}
+		if err == nil || !strings.Contains(err.Error(), "{env: NAME}") {
+			t.Errorf("%s: %v", value, err)
+		}
 	}
 }

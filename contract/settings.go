@@ -139,6 +139,9 @@ func (n node) text() (string, error) {
 	if reference, isSecret := n.secretReference(); isSecret {
 		return reference.readSecret()
 	}
+	if _, variable, found := n.member("env"); found && len(n.Content) == 2 && variable.Kind == yaml.ScalarNode {
+		return variable.readVariable()
+	}
 	if n.Kind != yaml.ScalarNode || n.isNull() {
 		return "", n.expected("text")
 	}

@@ -2,6 +2,7 @@ package starter
 
 import (
 	"net/url"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,7 +17,9 @@ const (
 	switchValue  = `(?i)^(true|false|yes|no|on|off|none|[01]?)$`
 	// plainValue is a count, a path, or too short for a key.
 	plainValue = `^([\d.]{1,9}|.{1,5}|[.~]?(/[\w.-]+)+\.\w+)$`
-	keyValue   = `^((?i:bearer|basic) \S+$|(gh[opsur]_|github_pat_|glpat-|[sr]k[-_]|xox[a-z]-|AKIA|AIza|ntn_|hf_)[\w-]{16,}$|eyJ[\w-]+\.[\w-]+\.)` +
+	// ordinaryValue is a count or an absolute path.
+	ordinaryValue = `^(\d{1,9}|(/[\w. -]+)+/?)$`
+	keyValue      = `^((?i:bearer|basic) \S+$|(gh[opsur]_|github_pat_|glpat-|[sr]k[-_]|xox[a-z]-|AKIA|AIza|ntn_|hf_)[\w-]{16,}$|eyJ[\w-]+\.[\w-]+\.)` +
 		`|PRIVATE KEY-----|://[^/@\s]*:[^@\s]+@`
 	// assignment finds the settings within a query, a connection string, a flag or a header.
 	assignment = `([\w-]+)(?:=|: |": ?")([^&;"]+)`
@@ -78,9 +81,13 @@ func (h *handler) conceal(effect string) (variables []string) {
 
 func fromEnvironment(variable string) any { return map[string]string{"secret": "env:" + variable} }
 
-// setting makes ${NAME} or ${env:NAME} into a secret that is read from the environment.
+// setting makes ${NAME} or ${env:NAME} into a secret that is read from the environment, unless it now holds what
+// answers would have too: a count, a switch or a path.
 func setting(value scalar) any {
 	if match := regexp.MustCompile(`^\$\{(?:env:)?(\w+)\}$`).FindStringSubmatch(string(value)); match != nil {
+		if now := os.Getenv(match[1]); now != "" && (matches(switchValue, now) || matches(ordinaryValue, now) && !isSecret(match[1], now)) {
+			return map[string]string{"env": match[1]}
+		}
 		return fromEnvironment(match[1])
 	}
 	return string(value)
