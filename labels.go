@@ -52,10 +52,23 @@ func (h *Host) childRules(policy, own effects.Policy, call *effects.CallMarks) *
 	return rules
 }
 
-func (h *Host) labelMemory() effects.LabelMemory {
+func (h *Host) labelMemory() labelstore.Store {
 	return labelstore.Store(func() (string, error) {
 		return filepath.Join(h.stateDir.path, "labels", labelstore.Version), h.stateDir.missing
 	})
+}
+
+// mayCopyLabelled reports whether the program could store what another run has labelled. It must then be followed
+// even if its own contract has no labels, or the copy would have none.
+func (p *Program) mayCopyLabelled() bool {
+	stores := slices.ContainsFunc(p.host.handlers, func(handler Handler) bool {
+		_, keeps := handler.(effects.Keeper)
+		signature := handler.Signature()
+		return keeps && slices.ContainsFunc(signature.Operations, func(op effects.Operation) bool {
+			return !op.ReadOnly && (p.maySpawn() || slices.Contains(p.built.Manifest.Effects, effects.Qualify(signature.Name, op.Name)))
+		})
+	})
+	return stores && p.host.labelMemory().InUse()
 }
 
 // startMarks proves the script under a run's own rules, and under the labels of the stored data that it names.

@@ -258,10 +258,13 @@ func TestANarrowerRunKeepsStoredLabels(t *testing.T) {
 	const files = `allow: {fs.*: {}}`
 	runWell(t, host, `fs.write("/d/page", page.read())`)
 	runWell(t, host, `fs.write("/d/copy", fs.read("/d/page"))`, withContract(t, files))
+	unlabelled := map[string]string{"page.read": "{}", "safe.open": "{}", "safe.seal": "{}", "out.send": "{}", "out.ping": "{}"}
+	runWell(t, d.host(t, unlabelled, ""), `kv.put("copy", fs.read("/d/page"))`)
 	runWell(t, host, `spawn.run("fun main(text: String) = fs.write(\"/d/given\", text)", "`+files+`", mapOf("text" to page.read())); Unit`)
 	for _, script := range []string{
 		`out.send(fs.read("/d/copy"))`,
 		`out.send(fs.read("/d/given"))`,
+		`out.send(kv.get("copy")!!)`,
 		`out.send(spawn.run("fs.read(\"/d/page\")", "` + files + `").result.string)`,
 	} {
 		if _, err := attempt(t, host, script); err == nil || !strings.Contains(err.Error(), "untrusted") {

@@ -61,6 +61,7 @@ func (p *Program) policyFor(g grant) (effects.Policy, error) {
 	if policy, err = h.underLeases(policy, g.leases); err != nil {
 		return policy, err
 	}
+	policy.Labelled = policy.Labelled || p.mayCopyLabelled()
 	if !p.maySpawn() {
 		policy.Budget.Children = 0 // so that its process keeps the whole budget
 	}

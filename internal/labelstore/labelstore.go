@@ -34,6 +34,16 @@ var volatile sync.Map
 // Store is an effects.LabelMemory in the directory that it returns.
 type Store func() (string, error)
 
+// InUse reports whether any label may have been stored.
+func (s Store) InUse() bool {
+	dir, err := s()
+	if err != nil {
+		return false // without a state directory none can have been
+	}
+	_, err = os.Stat(dir)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // Recall gives the labels of a place, of all within it and of all around it.
 func (s Store) Recall(place effects.Place) (labels effects.Labels, _ error) {
 	for depth := 1; depth <= len(place.Steps); depth++ {
