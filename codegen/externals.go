@@ -22,6 +22,9 @@ func (b *builder) external(app *application) low.Expr {
 	if name == "" {
 		panic("codegen: " + app.fn.Name + " has no body")
 	}
+	if name == "Elements" && !b.options.Plain {
+		return b.nativeElements(args[0], app.fn.Params[0].Type.Class)
+	}
 	result := b.repOf(ir.Bind(app.fn.TypeParams, app.typeArgs).Apply(app.fn.Result))
 	general := func() low.Expr {
 		converted := make([]low.Expr, len(args))

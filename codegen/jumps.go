@@ -151,8 +151,7 @@ func (b *builder) tryCatch(e *ir.Try, rep low.Rep) low.Expr {
 		b.catches++
 		b.catching(func() { b.jump(done, b.expr(e.Body)) })
 		b.catches--
-		b.when(b.not(b.get(low.BoolRep, "guest.Throwing()")), func() { b.propagate(0) })
-		exception := b.caught()
+		exception := b.caught(e)
 		for _, catch := range e.Catches {
 			b.when(b.is(exception, b.apply(catch.Var.Type)), func() {
 				b.bindValue(catch.Var, exception)
@@ -163,8 +162,12 @@ func (b *builder) tryCatch(e *ir.Try, rep low.Rep) low.Expr {
 	})
 }
 
-// caught stops a throw and gives the exception.
-func (b *builder) caught() low.Expr {
+// caught stops a throw that one of the clauses may take, and gives the exception.
+func (b *builder) caught(e *ir.Try) low.Expr {
+	if !b.options.Plain && !b.mayCatchFault(e) {
+		return b.caughtObject()
+	}
+	b.when(b.not(b.get(low.BoolRep, "guest.Throwing()")), func() { b.propagate(0) })
 	thrown := b.get(low.AnyRep, "guest.Catch()")
 	exception := b.choose(low.AnyRep, b.isNull(thrown), func() low.Expr {
 		made := b.coerce(b.callFunc(0, b.instance(b.source.Builtins.CaughtFault, nil)), low.AnyRep)

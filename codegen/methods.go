@@ -111,6 +111,9 @@ func (g *generator) methodDispatcher(app *application) *low.Func {
 		}
 		return &openSet{fn: fn, size: func() int { return len(g.membersOf(method.Owner)) + g.remembered }, build: func(b *builder) low.Expr {
 			b.cold = true
+			if !b.options.Plain && g.inheritedByAll(method) {
+				return b.applyFunc(&application{fn: method, typeArgs: overrideTypeArgs(method, method, typeArgs), args: paramsOf(fn), direct: true, span: span})
+			}
 			for _, member := range g.membersOf(method.Owner) {
 				if found := implementation(member, method); found != nil {
 					args := paramsOf(fn)
