@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,6 +25,18 @@ const foldDelay = 30 * time.Millisecond
 
 // withJournal is withHost for a host that has the user's journal.
 func (f *hostFlags) withJournal(work func(*effc.Host) error) error {
+	return withUserJournal(func(recording effc.HostOption) error { return f.with(recording).withHost(work) })
+}
+
+// with gives the flags with further options.
+func (f *hostFlags) with(options ...effc.HostOption) *hostFlags {
+	extended := *f
+	extended.limits = slices.Concat(f.limits, options)
+	return &extended
+}
+
+// withUserJournal lends the option by which any number of hosts share the user's journal.
+func withUserJournal(work func(effc.HostOption) error) error {
 	state, err := userdir.State()
 	if err != nil {
 		return usagef("%w", err)
@@ -39,9 +52,7 @@ func (f *hostFlags) withJournal(work func(*effc.Host) error) error {
 	// All that was committed is safe without these two.
 	defer func() { _ = store.Leave() }()
 	defer time.AfterFunc(foldDelay, func() { _ = store.Fold(context.Background()) }).Stop()
-	recording := *f
-	recording.limits = append(recording.limits, effc.WithJournal(store, journal.KeepFor(retention), journal.ApproveWithin(patience)))
-	return recording.withHost(work)
+	return work(effc.WithJournal(store, journal.KeepFor(retention), journal.ApproveWithin(patience)))
 }
 
 // withEvidence lends a host that has the journal and nothing else.
