@@ -13,10 +13,32 @@ import (
 // nativeElements is never null unless some Iterable is written in the language.
 func (b *builder) nativeElements(iterable low.Expr, class *ir.Class) low.Expr {
 	rep := listRep
-	rep.Nullable = slices.ContainsFunc(b.source.Classes, func(own *ir.Class) bool {
-		return own.Kind != ir.InterfaceClass && !isNative(own) && ir.Inherits(own, class)
-	})
+	rep.Nullable = b.mayBeOwn(class)
 	return b.get(rep, "guest.Elements($)", b.coerce(iterable, low.ValueRep))
+}
+
+// mayBeOwn reports whether an instance of an interface may be of a class that is written in the language. The
+// library's own such classes are mostly made on paths that are taken only if there is one already. So while it is
+// hopeful, the generator presumes that none of those is made.
+func (g *generator) mayBeOwn(of *ir.Class) bool {
+	own, known := g.ownClasses[of]
+	if !known {
+		own = slices.DeleteFunc(slices.Clone(g.source.Classes), func(class *ir.Class) bool {
+			return class.Kind == ir.InterfaceClass || isNative(class) || !ir.Inherits(class, of)
+		})
+		g.ownClasses[of] = own
+	}
+	return slices.ContainsFunc(own, func(class *ir.Class) bool { return !g.hopeful || !class.Library })
+}
+
+// presumedWrongly reports whether a class that mayBeOwn has left out has been made after all.
+func (g *generator) presumedWrongly() bool {
+	for of, own := range g.ownClasses {
+		if !g.mayBeOwn(of) && slices.ContainsFunc(own, func(c *ir.Class) bool { return g.layouts[c] != nil && g.layouts[c].made }) {
+			return true
+		}
+	}
+	return false
 }
 
 // inheritedByAll reports whether every instance that there is uses an open class's own code for a method.

@@ -61,6 +61,9 @@ type generator struct {
 	// dynamic holds the handles that have been found to need a handler at run time.
 	dynamic    map[*ir.Handle]bool
 	statements int
+	// hopeful and ownClasses serve mayBeOwn.
+	hopeful    bool
+	ownClasses map[*ir.Class][]*ir.Class
 }
 
 // rejection ends generation when a script passes a budget or asks for what cannot be compiled.
@@ -81,16 +84,20 @@ func Generate(program *ir.Program, manifest *effects.Manifest, options Options) 
 			panic(failure)
 		}
 	}()
-	out := lower(program, manifest, options)
+	out := lower(program, manifest, options, !options.Plain)
+	if out == nil {
+		out = lower(program, manifest, options, false)
+	}
 	if err := out.Finish(options.CheckPasses); err != nil {
 		return nil, err
 	}
 	return emit.Go(out), nil
 }
 
-func lower(program *ir.Program, manifest *effects.Manifest, options Options) *low.Program {
+// lower gives nil if it was hopeful in vain.
+func lower(program *ir.Program, manifest *effects.Manifest, options Options, hopeful bool) *low.Program {
 	g := &generator{
-		source: program, manifest: manifest, options: options,
+		source: program, manifest: manifest, options: options, hopeful: hopeful, ownClasses: map[*ir.Class][]*ir.Class{},
 		out:       &low.Program{Imports: map[string]bool{}, Arities: map[int]bool{}},
 		instances: map[instanceKey]*low.Func{}, globals: map[*ir.Global]*global{}, readiness: map[*ir.Func]string{},
 		ids: map[any]int{}, openSets: map[openSetKey]*openSet{}, origins: map[low.Expr]low.Expr{},
@@ -103,7 +110,9 @@ func lower(program *ir.Program, manifest *effects.Manifest, options Options) *lo
 		for len(g.queue) > 0 {
 			next := g.queue[0]
 			g.queue = g.queue[1:]
-			next()
+			if next(); g.presumedWrongly() {
+				return nil
+			}
 		}
 		g.refreshOpenSets()
 	}

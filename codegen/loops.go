@@ -148,15 +148,7 @@ func (b *builder) elements(e *ir.For, over low.Expr, done *target) (next func() 
 // anyOwnIterable reports whether a class that is written in the language can be the source of an iteration.
 func (g *generator) anyOwnIterable(iteration *ir.Iteration) bool {
 	start := callee(iteration.Start)
-	if start == nil || start.Owner == nil {
-		return true
-	}
-	for _, class := range g.source.Classes {
-		if class.Kind != ir.InterfaceClass && !isNative(class) && ir.Inherits(class, start.Owner) {
-			return true
-		}
-	}
-	return false
+	return start == nil || start.Owner == nil || g.mayBeOwn(start.Owner)
 }
 
 func (b *builder) listElements(list, present low.Expr, rep low.Rep, site int, done *target) (next func() low.Expr) {
