@@ -25,11 +25,11 @@ func (p *Program) Artifact() ([]byte, error) {
 
 // Load makes a program of an artifact whose signer is trusted, and whose manifest this host's contract allows.
 func (h *Host) Load(ctx context.Context, data []byte) (*Program, error) {
-	_, leave, err := h.life.enter(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
+	return compiling(ctx, h, func(ctx context.Context) (*Program, error) { return h.load(ctx, data) })
+}
+
+// load checks the signer each time, since one may cease to be trusted.
+func (h *Host) load(ctx context.Context, data []byte) (*Program, error) {
 	built, err := h.open(slices.Clone(data))
 	if err != nil {
 		return nil, err
@@ -38,7 +38,13 @@ func (h *Host) Load(ctx context.Context, data []byte) (*Program, error) {
 		err := fmt.Errorf("the artifact may perform %s, which this contract does not allow", strings.Join(refused, ", "))
 		return nil, withStatus(StatusUnverified, err)
 	}
-	return h.newProgram(built)
+	var digest string
+	if h.tenancy.programs.always {
+		if digest, err = built.Digest(); err != nil {
+			return nil, err
+		}
+	}
+	return h.reused(ctx, programKey{loaded, digest}, func(context.Context) (*Program, error) { return h.newProgram(built) })
 }
 
 func (h *Host) open(data []byte) (*artifact.Artifact, error) {
@@ -67,7 +73,7 @@ func (h *Host) VerifyArtifact(ctx context.Context, data []byte) (*Manifest, erro
 
 // VerifyGo proves that Go source, wherever it came from, keeps to the verifier's rules and to the manifest.
 func (h *Host) VerifyGo(ctx context.Context, source []byte, manifest *Manifest) error {
-	_, err := guarded(ctx, func() (*verifier.Proof, error) {
+	_, err := compileStage(ctx, h, func() (*verifier.Proof, error) {
 		proof, err := h.toolchain.Verify(source, manifest)
 		if is[*verifier.Error](err) {
 			err = withStatus(StatusUnverified, err)

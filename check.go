@@ -53,7 +53,7 @@ func (h *Host) Check(ctx context.Context, sources ...Source) (*Report, error) {
 
 // checkBy checks a script whose author has been shown data with some labels.
 func (h *Host) checkBy(ctx context.Context, author Labels, sources []Source) (*Report, error) {
-	return guarded(ctx, func() (*Report, error) {
+	return compileStage(ctx, h, func() (*Report, error) {
 		if err := checkNames(sources); err != nil {
 			return nil, err
 		}

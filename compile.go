@@ -32,28 +32,28 @@ func (h *Host) CompileFiles(ctx context.Context, sources []Source, options ...Co
 		return nil, err
 	}
 	sources = copySources(sources)
-	program, err := h.compile(ctx, sources, config, h.offerUnder(h.policy))
-	if is[Diagnostics](err) {
-		return guarded(ctx, func() (*Program, error) { return nil, h.withAddition(sources, err) })
-	}
-	return program, err
+	config.suggest = true
+	return h.compile(ctx, sources, config, h.offerUnder(h.policy))
 }
 
 func (h *Host) compile(ctx context.Context, sources []Source, config compileConfig, offer typecheck.Host) (*Program, error) {
-	ctx, leave, err := h.life.enter(ctx)
+	key, err := buildKey(h.tenant, sources, offer, config.codegen())
 	if err != nil {
 		return nil, err
 	}
-	defer leave()
-	built, err := h.build(ctx, sources, config, offer)
-	if err != nil {
-		return nil, err
-	}
-	program, err := h.newProgram(built)
-	if err == nil {
-		program.proofs.offer = &offer
-	}
-	return program, err
+	return h.reused(ctx, programKey{compiled, string(key) + string(config.shape())}, func(ctx context.Context) (*Program, error) {
+		built, err := h.build(ctx, key, sources, config, offer)
+		if config.suggest && is[Diagnostics](err) {
+			return guarded(ctx, func() (*Program, error) { return nil, h.withAddition(sources, err) })
+		} else if err != nil {
+			return nil, err
+		}
+		program, err := h.newProgram(built)
+		if err == nil {
+			program.proofs.offer = &offer
+		}
+		return program, err
+	})
 }
 
 // copySources leaves the caller free to reuse its buffers: the artifact and the diagnostics keep the text.
@@ -72,17 +72,14 @@ func (c compileConfig) shape() artifact.Shape {
 	return toolchain.DefaultShape()
 }
 
-func (h *Host) build(ctx context.Context, sources []Source, config compileConfig, offer typecheck.Host) (*artifact.Artifact, error) {
-	options := codegen.Options{Trace: config.trace}
-	key, err := buildKey(sources, offer, options)
-	if err != nil {
-		return nil, err
-	}
+func (c compileConfig) codegen() codegen.Options { return codegen.Options{Trace: c.trace} }
+
+func (h *Host) build(ctx context.Context, key []byte, sources []Source, config compileConfig, offer typecheck.Host) (*artifact.Artifact, error) {
 	if cached, found := h.toolchain.Cached(key, config.shape()); found {
 		return cached, nil
 	}
 	h.toolchain.Prepare()
-	translated, err := guarded(ctx, func() (translation, error) { return translate(sources, offer, options) })
+	translated, err := guarded(ctx, func() (translation, error) { return translate(sources, offer, config.codegen()) })
 	if err != nil {
 		return nil, err
 	}
@@ -96,9 +93,10 @@ func (h *Host) build(ctx context.Context, sources []Source, config compileConfig
 }
 
 // buildKey covers all that the compiler is given, so that a script found under it need not even be parsed.
-func buildKey(sources []Source, offer typecheck.Host, options codegen.Options) ([]byte, error) {
+// It covers the tenant too, who could otherwise tell from a quick compile what another has run.
+func buildKey(tenant Tenant, sources []Source, offer typecheck.Host, options codegen.Options) ([]byte, error) {
 	hash := sha256.New()
-	err := json.NewEncoder(hash).Encode([]any{offer, options})
+	err := json.NewEncoder(hash).Encode([]any{offer, options, tenant.Key()})
 	for _, source := range sources {
 		fmt.Fprintf(hash, "%q %d\n", source.Name, len(source.Text))
 		hash.Write(source.Text)

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"github.com/effc/effc/diag"
+	"github.com/effc/effc/internal/admission"
 	"github.com/effc/effc/internal/toolchain"
 	"github.com/effc/effc/runner"
 )
@@ -33,6 +34,7 @@ const (
 	StatusDenied            = runner.Denied     // an uncaught Denied
 	StatusExhausted         = runner.Exhausted  // a spent budget
 	StatusWaiting           = runner.Waiting    // suspended until someone approves a call, or settles a write
+	StatusBusy       Status = "busy"            // a quota or the machine had no room; nothing ran
 	StatusCancelled         = runner.Cancelled  // the context ended, or the host was closed
 	StatusInternal          = runner.Internal   // a fault in effc or in the machine
 )
@@ -52,6 +54,8 @@ func StatusOf(err error) Status {
 		return ending.Status
 	}
 	switch {
+	case is[*BusyError](err):
+		return StatusBusy
 	case is[Diagnostics](err), errors.Is(err, toolchain.ErrBudget):
 		return StatusRejected
 	case is[*runner.InputError](err), errors.Is(err, ErrClosed), errors.Is(err, toolchain.ErrSetup):
@@ -104,9 +108,11 @@ func guarded[T any](ctx context.Context, stage func() (T, error)) (T, error) {
 		return *new(T), ctx.Err()
 	}
 	done := make(chan outcome, 1)
+	release := admission.Prolong(ctx)
 	go func() {
 		var ended outcome
 		defer func() {
+			release()
 			if value := recover(); value != nil {
 				ended.err = &PanicError{Value: value, Stack: debug.Stack()}
 			}

@@ -24,13 +24,14 @@ const journalKeyFile = "journal.key"
 // The caller keeps the duty to close the store.
 func WithJournal(store journal.Store, options ...journal.Option) HostOption {
 	return hostOption(func(c *hostConfig) {
-		c.journal = func(stateDir directory) (*journal.Journal, error) {
+		c.journal = func(h *Host) (*journal.Journal, error) {
 			if store == nil {
 				return nil, errors.New("the journal's store is nil")
 			}
+			h.measure(store, "the journal's store")
 			var defaults []journal.Option
-			if stateDir.missing == nil {
-				defaults = append(defaults, journal.KeyFile(filepath.Join(stateDir.path, journalKeyFile)))
+			if h.stateDir.missing == nil {
+				defaults = append(defaults, journal.KeyFile(filepath.Join(h.stateDir.path, journalKeyFile)))
 			}
 			return journal.New(store, append(defaults, options...)...), nil
 		}

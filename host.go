@@ -1,6 +1,7 @@
 package effc
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/admission"
 	"github.com/effc/effc/internal/toolchain"
 	"github.com/effc/effc/internal/userdir"
 	"github.com/effc/effc/journal"
@@ -26,25 +28,54 @@ type Host struct {
 	stateDir  directory
 	toolchain *toolchain.Toolchain
 	life      *lifetime
+
+	tenancy *tenancy
+	tenant  Tenant
+	account *admission.Account
+	// unmeasured names a store that cannot say how much it holds.
+	unmeasured string
+	// forget frees a scope's name.
+	forget func()
 }
 
 // NewHost checks the handlers and the contract. It builds nothing, and needs no Go until a script is compiled.
 func NewHost(options ...HostOption) (*Host, error) {
-	h := &Host{life: newLifetime()}
-	config := hostConfig{providers: map[string]Provider{spawnKind: h.provideSpawn}}
-	for _, option := range options {
-		option.configureHost(&config)
-	}
-	if err := h.configure(config); err != nil {
-		if err = errors.Join(err, h.Close()); !is[*statusError](err) {
-			err = withStatus(StatusInvalid, err)
-		}
-		return nil, err
+	h := &Host{life: newLifetime(context.Background())}
+	h.tenancy = &tenancy{root: h, scopes: map[string]*opening{}}
+	if err := h.configure(h.gather(options)); err != nil {
+		return nil, invalidOr(errors.Join(err, h.Close()))
 	}
 	return h, nil
 }
 
+// invalidOr blames the options for an error that has no status yet.
+func invalidOr(err error) error {
+	if is[*statusError](err) {
+		return err
+	}
+	return withStatus(StatusInvalid, err)
+}
+
+// gather takes on the duty to close what the options bring, whatever becomes of the host.
+func (h *Host) gather(options []HostOption) hostConfig {
+	config := hostConfig{providers: map[string]Provider{}}
+	for _, option := range options {
+		option.configureHost(&config)
+	}
+	for _, release := range config.closers {
+		h.life.own(closerFunc(release))
+	}
+	return config
+}
+
 func (h *Host) configure(config hostConfig) (err error) {
+	h.tenancy.options = config.scopeOptions
+	if h.tenancy.machine, h.account, err = newMachine(config.capacity); err != nil {
+		return err
+	}
+	if h.tenancy.programs, err = newProgramCache(config.pools); err != nil {
+		return err
+	}
 	cacheDir := locate(config.cacheDir, userdir.Cache)
 	h.stateDir = locate(config.stateDir, userdir.State)
 	if err := h.gatherHandlers(config, cacheDir, h.stateDir, locate("", userdir.Config)); err != nil {
@@ -53,15 +84,19 @@ func (h *Host) configure(config hostConfig) (err error) {
 	if h.policy, err = h.ownPolicy(config.grant); err != nil {
 		return err
 	}
-	if h.own = config.grant; config.journal != nil {
-		if h.journal, err = config.journal(h.stateDir); err != nil {
-			return err
-		}
-	}
+	h.own = config.grant
 	h.toolchain = toolchain.New(toolchain.Options{
 		Module: guestSource, CacheDir: cacheDir.path, StateDir: h.stateDir.path, Progress: config.progress,
 	})
-	return nil
+	return h.openStores(config)
+}
+
+// openStores sets up what a host and each of its scopes have one of.
+func (h *Host) openStores(config hostConfig) (err error) {
+	if config.journal != nil {
+		h.journal, err = config.journal(h)
+	}
+	return err
 }
 
 // directory is one of effc's own. A user without a home has none, which matters only once it is needed.
@@ -94,7 +129,7 @@ func (h *Host) gatherHandlers(config hostConfig, own ...directory) error {
 			protected = append(protected, dir.path)
 		}
 	}
-	return config.contract.Provide(config.providers, protected, func(handler Handler) error {
+	return config.contract.Provide(h.allProviders(config.providers), protected, func(handler Handler) error {
 		if closer, ok := handler.(io.Closer); ok {
 			h.life.own(closer)
 		}
@@ -140,5 +175,16 @@ func signatureOf(handler Handler) (effects.Signature, error) {
 func (h *Host) Allowed() []string { return h.policy.Allowed() }
 
 // Close stops the runs in progress, waits for their processes to go, and closes the host's programs and the handlers
-// that its contract made.
-func (h *Host) Close() error { return h.life.end() }
+// that its contract made. A host closes its scopes too. What a scope has stored stays.
+func (h *Host) Close() error {
+	if h.forget != nil {
+		defer h.forget()
+	}
+	return h.life.end(func() (err error) {
+		h.tenancy.programs.drop(h)
+		for _, scope := range h.Scopes() {
+			err = errors.Join(err, scope.Close())
+		}
+		return err
+	})
+}

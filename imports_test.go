@@ -23,7 +23,7 @@ var mayReach = map[string][]string{
 	"lease":     nil,
 	"contract":  {"effects", "internal/numeral"},
 	"handlers":  {"effects", "internal/godata", "internal/jsontypes", "internal/numeral", "internal/toolset"},
-	"runner":    {"effects", "guest/wire", "internal/artifact", "internal/userdir", "journal"},
+	"runner":    {"effects", "guest/wire", "internal/artifact", "internal/priority", "internal/userdir", "journal"},
 	"journal":   {"effects", "internal/sqlitefile", "internal/userdir"},
 
 	"guest/wire":         nil,

@@ -52,10 +52,14 @@ func (h *Host) childRules(policy, own effects.Policy, call *effects.CallMarks) *
 	return rules
 }
 
-func (h *Host) labelMemory() labelstore.Store {
-	return labelstore.Store(func() (string, error) {
-		return filepath.Join(h.stateDir.path, "labels", labelstore.Version), h.stateDir.missing
-	})
+func (h *Host) labelMemory() labelstore.Memory {
+	in := func(dir string) labelstore.Store {
+		return func() (string, error) { return filepath.Join(dir, "labels", labelstore.Version), h.stateDir.missing }
+	}
+	if h.tenant.Name == "" {
+		return in(h.stateDir.path)
+	}
+	return labelstore.Layered{Store: in(h.tenant.Directory(h.stateDir.path)), Common: in(h.stateDir.path)}
 }
 
 // mayCopyLabelled reports whether the program could store what another run has labelled. It must then be followed
@@ -91,11 +95,21 @@ func (p *Program) startMarks(ctx context.Context, request *runner.Request, confi
 
 // proofs holds what a program has been shown to keep, beyond the rules in its manifest.
 type proofs struct {
-	mutex   sync.Mutex
-	byRules map[string]*effects.FlowProof
+	mutex sync.Mutex
+	// byRules may be read without the mutex. It has count entries.
+	byRules sync.Map
+	count   int
 	checked *typecheck.Result
 	// offer is what the program was compiled against. It is nil for one that was loaded.
 	offer *typecheck.Host
+}
+
+// ready gives a proof that takes neither work nor waiting.
+func (known *proofs) ready(digest string) *effects.FlowProof {
+	if proof, found := known.byRules.Load(digest); found {
+		return proof.(*effects.FlowProof)
+	}
+	return nil
 }
 
 func (p *Program) prove(ctx context.Context, rules *effects.FlowRules) (*effects.FlowProof, error) {
@@ -103,11 +117,14 @@ func (p *Program) prove(ctx context.Context, rules *effects.FlowRules) (*effects
 	if built := p.built.Manifest.Flow; built != nil && built.Rules == digest {
 		return built, nil
 	}
-	return guarded(ctx, func() (_ *effects.FlowProof, err error) {
-		known := &p.proofs
+	known := &p.proofs
+	if proof := known.ready(digest); proof != nil {
+		return proof, nil
+	}
+	return compileStage(ctx, p.host, func() (_ *effects.FlowProof, err error) {
 		known.mutex.Lock()
 		defer known.mutex.Unlock()
-		if proof := known.byRules[digest]; proof != nil {
+		if proof := known.ready(digest); proof != nil {
 			return proof, nil
 		}
 		if known.checked == nil {
@@ -117,10 +134,11 @@ func (p *Program) prove(ctx context.Context, rules *effects.FlowRules) (*effects
 		}
 		proof, diagnostics := known.checked.Prove(rules)
 		if proof != nil {
-			if known.byRules == nil || len(known.byRules) >= mostProofs {
-				known.byRules = map[string]*effects.FlowProof{}
+			if known.count++; known.count > mostProofs {
+				known.byRules.Clear()
+				known.count = 1
 			}
-			known.byRules[digest] = proof
+			known.byRules.Store(digest, proof)
 		}
 		return proof, diagnostics.Err()
 	})

@@ -20,9 +20,13 @@ type lifetime struct {
 // resource gives a closer an identity, since its own type may not be comparable.
 type resource struct{ io.Closer }
 
-func newLifetime() *lifetime {
+type closerFunc func() error
+
+func (f closerFunc) Close() error { return f() }
+
+func newLifetime(within context.Context) *lifetime {
 	l := &lifetime{owned: map[*resource]bool{}}
-	l.alive, l.cancel = context.WithCancel(context.Background())
+	l.alive, l.cancel = context.WithCancel(within)
 	return l
 }
 
@@ -60,11 +64,13 @@ func (l *lifetime) close(held *resource) error {
 	return held.Close()
 }
 
-func (l *lifetime) end() (err error) {
+// end stops the work, and then closes what depends on the resources, and then those.
+func (l *lifetime) end(dependents func() error) error {
 	l.mutex.Lock()
 	l.cancel()
 	l.mutex.Unlock()
 	l.busy.Wait()
+	err := dependents()
 
 	l.mutex.Lock()
 	defer l.mutex.Unlock()

@@ -68,7 +68,11 @@ type hostConfig struct {
 	providers          map[string]Provider
 	cacheDir, stateDir string
 	progress           io.Writer
-	journal            func(stateDir directory) (*journal.Journal, error)
+	journal            func(*Host) (*journal.Journal, error)
+	capacity           *Capacity
+	pools              *Pools
+	scopeOptions       func(Tenant) ([]HostOption, error)
+	closers            []func() error
 }
 
 type runConfig struct {
@@ -76,6 +80,7 @@ type runConfig struct {
 	id, entry     string
 	output, trace io.Writer
 	note          json.RawMessage
+	accepted      func()
 	// decider keeps the accounts of a child run, and parent is the key of the call that started it.
 	decider *effects.Decider
 	parent  string
@@ -94,7 +99,11 @@ func newRunConfig(options []RunOption) (config runConfig) {
 	return config
 }
 
-type compileConfig struct{ portable, trace bool }
+type compileConfig struct {
+	portable, trace bool
+	// suggest has a rejection say what the contract lacks.
+	suggest bool
+}
 
 type (
 	grantOption func(*grant)

@@ -44,23 +44,30 @@ func (h *Host) ownPolicy(g grant) (effects.Policy, error) {
 	return h.underLeases(policy, g.leases)
 }
 
-// policyFor is what one run of the program is allowed.
-func (p *Program) policyFor(g grant) (effects.Policy, error) {
-	h := p.host
+// narrowed is what a run's grant, or a scope's, leaves of a policy.
+func (h *Host) narrowed(wider effects.Policy, g grant) (effects.Policy, error) {
 	if g.contract != nil && g.contract.HasHandlers() {
-		return h.policy, invalidf("a run's contract cannot have `handlers`; pass them with effc.WithHandlers")
+		return wider, invalidf("a run's contract cannot have `handlers`, nor can a scope's; pass them with effc.WithHandlers")
 	}
-	asked, err := g.policy(h.signatures, effects.Policy{Allow: h.policy.Allow, Budget: h.policy.Budget})
+	asked, err := g.policy(h.signatures, effects.Policy{Allow: wider.Allow, Budget: wider.Budget})
 	if err != nil {
-		return h.policy, withStatus(StatusInvalid, err)
+		return wider, withStatus(StatusInvalid, err)
 	}
-	policy := h.policy.Narrow(asked)
+	policy := wider.Narrow(asked)
 	if g.context != nil {
 		policy.Context = g.context
 	}
-	if policy, err = h.underLeases(policy, g.leases); err != nil {
+	return h.underLeases(policy, g.leases)
+}
+
+// policyFor is what one run of the program is allowed.
+func (p *Program) policyFor(g grant) (effects.Policy, error) {
+	h := p.host
+	policy, err := h.narrowed(h.policy, g)
+	if err != nil {
 		return policy, err
 	}
+	policy.Budget = h.withinQuota(policy.Budget)
 	policy.Labelled = policy.Labelled || p.mayCopyLabelled()
 	if !p.maySpawn() {
 		policy.Budget.Children = 0 // so that its process keeps the whole budget

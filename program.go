@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/effc/effc/internal/artifact"
 	"github.com/effc/effc/internal/godata"
@@ -25,11 +27,20 @@ type (
 
 // Program is a script that is ready to run any number of times. It is safe for concurrent use.
 type Program struct {
-	host    *Host
-	built   *artifact.Artifact
-	loaded  *runner.Program
+	*script
 	release func() error
-	proofs  proofs
+	closed  atomic.Bool
+}
+
+// script is what the Programs that come from one entry of the cache have in common.
+type script struct {
+	host   *Host
+	built  *artifact.Artifact
+	loaded *runner.Program
+	proofs proofs
+	// holders counts the Programs and the cache's entries. The last of them to go calls free.
+	holders atomic.Int64
+	free    func() error
 }
 
 func (h *Host) newProgram(built *artifact.Artifact) (*Program, error) {
@@ -37,10 +48,25 @@ func (h *Host) newProgram(built *artifact.Artifact) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{host: h, built: built, loaded: loaded, release: h.life.own(loaded)}
+	return (&script{host: h, built: built, loaded: loaded, free: h.life.own(loaded)}).hold(), nil
+}
+
+// keep adds a holder to a script that is new, or that has one.
+func (s *script) keep() (release func() error) {
+	s.holders.Add(1)
+	return sync.OnceValue(func() error {
+		if s.holders.Add(-1) > 0 {
+			return nil
+		}
+		return s.free()
+	})
+}
+
+func (s *script) hold() *Program {
+	p := &Program{script: s, release: s.keep()}
 	// A host that lives long may compile without end, and need not close each program.
 	runtime.AddCleanup(p, func(release func() error) { _ = release() }, p.release)
-	return p, nil
+	return p
 }
 
 // Run runs the script once, in a new process that is gone when Run returns.
@@ -60,11 +86,12 @@ func neverNil(result *Result, err error) (*Result, error) {
 }
 
 func (p *Program) run(ctx context.Context, input any, config runConfig) (*Result, error) {
-	defer runtime.KeepAlive(p)
 	request, err := p.request(config)
 	if err != nil {
 		return nil, err
 	}
+	release := p.keep() // the run may have to wait for its turn
+	defer func() { _ = release(); runtime.KeepAlive(p) }()
 	if request.Input, err = encodeInput(input); err != nil {
 		return nil, invalidf("bad input: %w", err)
 	}
@@ -77,17 +104,15 @@ func (p *Program) run(ctx context.Context, input any, config runConfig) (*Result
 			return nil, err
 		}
 	}
-	ctx, leave, err := p.host.life.enter(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
-	ctx, endFamily := withFamily(ctx, config.grant)
-	defer endFamily()
-	result, err := p.loaded.Run(ctx, request)
-	if result != nil {
-		result.Writes = append(result.Writes, endFamily()...)
-	}
+	result, err := p.host.running(ctx, request.Policy.Budget, config, func(ctx context.Context) (*Result, error) {
+		ctx, endFamily := withFamily(ctx, config.grant)
+		defer endFamily()
+		result, err := p.loaded.Run(ctx, request)
+		if result != nil {
+			result.Writes = append(result.Writes, endFamily()...)
+		}
+		return result, err
+	})
 	config.parentCall.Report(request.Marks.Answered())
 	if errors.Is(err, runner.ErrClosed) {
 		return nil, ErrClosed
@@ -97,11 +122,14 @@ func (p *Program) run(ctx context.Context, input any, config runConfig) (*Result
 
 // request is all that a new run and a resumed one have in common.
 func (p *Program) request(config runConfig) (request runner.Request, err error) {
+	if p.closed.Load() {
+		return request, ErrClosed
+	}
 	h := p.host
 	request = runner.Request{
 		Entry: config.entry, Output: config.output, Trace: config.trace, Handlers: slices.Concat(h.handlers, config.handlers),
 		Journal: h.journal, By: h.principal(config.principal), Note: config.note, Ask: config.ask, Announce: config.announce,
-		ID: config.id, Decider: config.decider, Parent: config.parent,
+		ID: config.id, Decider: config.decider, Parent: config.parent, Storage: h.tenant.Storage,
 	}
 	if request.Ask == nil {
 		request.Ask = h.own.ask
@@ -152,4 +180,8 @@ func (p *Program) Manifest() *Manifest { return p.built.Manifest }
 func (p *Program) GoSource() []byte { return bytes.Clone(p.built.Go) }
 
 // Close frees the program's binary now, rather than when it is collected or the host is closed. Runs in progress go on.
-func (p *Program) Close() error { return p.release() }
+// A program that came from the cache is freed once the cache has let go of it too.
+func (p *Program) Close() error {
+	p.closed.Store(true)
+	return p.release()
+}

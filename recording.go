@@ -13,10 +13,8 @@ type Recording = journal.Recording
 // The recording may be of an earlier version of the script. If the program makes other calls, or prints or returns
 // anything else, the error wraps ErrDiverged and shows the first difference.
 func (p *Program) Rehearse(ctx context.Context, recording *Recording) (*Result, error) {
-	ctx, leave, err := p.host.life.enter(ctx)
-	if err != nil {
-		return neverNil(nil, err)
-	}
-	defer leave()
-	return neverNil(p.loaded.Rehearse(ctx, recording, p.host.policy.Budget))
+	budget := p.host.withinQuota(p.host.policy.Budget)
+	return neverNil(p.host.running(ctx, budget, runConfig{}, func(ctx context.Context) (*Result, error) {
+		return p.loaded.Rehearse(ctx, recording, budget)
+	}))
 }

@@ -33,9 +33,11 @@ func (h *Host) Resume(ctx context.Context, runID string, options ...RunOption) (
 		if err != nil {
 			return nil, err
 		}
-		ctx, endFamily := withFamily(ctx, config.grant)
-		defer endFamily()
-		return program.loaded.Resume(ctx, run, request)
+		return h.running(ctx, request.Policy.Budget, config, func(ctx context.Context) (*Result, error) {
+			ctx, endFamily := withFamily(ctx, config.grant)
+			defer endFamily()
+			return program.loaded.Resume(ctx, run, request)
+		})
 	})
 }
 
@@ -49,7 +51,9 @@ func (h *Host) Replay(ctx context.Context, runID string, options ...RunOption) (
 			return nil, err
 		}
 		defer program.Close()
-		return program.loaded.Replay(ctx, run, config.output, config.trace)
+		return h.running(ctx, run.Budget, config, func(ctx context.Context) (*Result, error) {
+			return program.loaded.Replay(ctx, run, config.output, config.trace)
+		})
 	})
 }
 

@@ -40,22 +40,19 @@ func (s *TestSuite) Names() (names []string) {
 // passed if the error is nil.
 func (s *TestSuite) Run(ctx context.Context, name string) (*Result, error) {
 	h := s.program.host
-	ctx, leave, err := h.life.enter(ctx)
-	if err != nil {
-		return neverNil(nil, err)
-	}
-	defer leave()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	request := runner.Request{Entry: name, Policy: effects.AllowAll(h.signatures...)}
-	request.Policy.Budget = h.policy.Budget
+	request.Policy.Budget = h.withinQuota(h.policy.Budget)
 	for _, handler := range h.handlers {
 		if _, fake := handler.(effects.Fake); !fake {
 			handler = unmocked{handler.Signature(), stop}
 		}
 		request.Handlers = append(request.Handlers, handler)
 	}
-	result, err := neverNil(s.program.loaded.Run(ctx, request))
+	result, err := neverNil(h.running(ctx, request.Policy.Budget, runConfig{}, func(ctx context.Context) (*Result, error) {
+		return s.program.loaded.Run(ctx, request)
+	}))
 	if cause := context.Cause(ctx); errors.Is(cause, errUnmocked) {
 		result.Status, err = StatusFailed, withStatus(StatusFailed, cause)
 	}

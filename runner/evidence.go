@@ -28,6 +28,12 @@ func (g *gateway) spend(resource effects.Resource, amount int64) *Error {
 	if spent, ok := errors.AsType[*effects.Exhausted](g.decider.Spend(resource, amount)); ok {
 		return overspent(spent)
 	}
+	if resource != effects.Storage {
+		return nil
+	}
+	if err := g.request.Storage.Charge(context.Background(), amount); err != nil {
+		return &Error{Status: Exhausted, Budget: string(resource), Message: "the storage budget is exhausted: " + err.Error()}
+	}
 	return nil
 }
 
@@ -56,6 +62,7 @@ func (g *gateway) begin(ctx context.Context) error {
 	}
 	start := journal.Event{Value: origin, Labels: g.request.Marks.Present()}
 	if err := g.spend(effects.Storage, journal.Cost(&start)); err != nil {
+		g.request.Journal.Prepare(ctx) // a full journal begins no run, and so would never expire any
 		return err
 	}
 	g.evidence = g.request.Journal.Begin(ctx, g.id, func() (_ journal.Event, _ journal.Artifact, err error) {
@@ -67,9 +74,16 @@ func (g *gateway) begin(ctx context.Context) error {
 		}
 		detail.Artifact, err = g.program.Digest()
 		start.Detail = &detail
-		return start, journal.Artifact{Digest: detail.Artifact, Body: built.Marshal}, err
+		return start, journal.Artifact{Digest: detail.Artifact, Body: g.artifactBody}, err
 	})
 	return nil
+}
+
+// artifactBody is called only if the journal lacks the artifact, and from inside its store.
+func (g *gateway) artifactBody() ([]byte, error) {
+	body, err := g.program.built.Marshal()
+	g.request.Storage.Note(int64(len(body)))
+	return body, err
 }
 
 func verbatimJSON(value any) ([]byte, error) {

@@ -120,6 +120,8 @@ type Request struct {
 	Journal     *journal.Journal
 	By          string
 	Grant, Note json.RawMessage
+	// Storage is the tenant's account, which the evidence is charged to as well. It may be nil.
+	Storage *effects.TenantStorage
 	// Ask approves calls while the run goes on. If it is nil, a call that needs approval suspends the run.
 	Ask func(context.Context, journal.Pending) (bool, error)
 	// Announce, which may be nil, is told of each call that a run waits for live, since it cannot be suspended.

@@ -20,6 +20,7 @@ var exitCodes = map[effc.Status]int{
 	effc.StatusExhausted:  6,
 	effc.StatusWaiting:    7,
 	effc.StatusInternal:   70,
+	effc.StatusBusy:       75,
 	effc.StatusCancelled:  130,
 }
 

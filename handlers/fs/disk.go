@@ -15,7 +15,7 @@ import (
 // disk is a directory of the host's, as a volume. The names that it is given have been through follow.
 type disk struct {
 	dir       string // free of links
-	root      *os.Root
+	root      directory
 	protected protection
 	measured  measurement
 	swept     sync.Map // by directory
@@ -50,7 +50,7 @@ func (d *disk) follow(name string) (string, error) {
 	if err != nil || outside != nil || !filepath.IsLocal(name) {
 		return "", refusal("it follows a link that is broken or leaves the mount")
 	}
-	if d.protected.covers(target) {
+	if d.protected.covers(target) || amongTenants(filepath.ToSlash(name)) {
 		return "", errProtected
 	}
 	return filepath.ToSlash(name), nil
@@ -137,7 +137,7 @@ func (d *disk) list(name string) ([]string, error) {
 	}
 	// A script that reads all that it lists should not trip over the contract.
 	return slices.DeleteFunc(names, func(entry string) bool {
-		return isTemporary(entry) || slices.Contains(d.protected.resolved, d.hostPath(path.Join(name, entry)))
+		return isTemporary(entry) || amongTenants(entry) || slices.Contains(d.protected.resolved, d.hostPath(path.Join(name, entry)))
 	}), nil
 }
 

@@ -58,6 +58,9 @@ type Handler struct {
 	mounts    []*mount // sorted by mount point, so a nested mount comes after the one that holds it
 	protected protection
 	maxFile   int64
+	// storage is nil outside a scope. In one, the directories that are open are borrowed from the host's handler.
+	storage  *effects.TenantStorage
+	borrowed bool
 }
 
 // Provide makes the handlers of the kind `fs`.
@@ -92,19 +95,23 @@ func New(effect string, config Config, protected ...string) (h *Handler, err err
 		}
 	}
 	slices.SortFunc(h.mounts, func(a, b *mount) int { return strings.Compare(a.point, b.point) })
+	return h, h.declare(effect)
+}
+
+func (h *Handler) declare(effect string) (err error) {
 	h.Effect, err = godata.NewEffect(effects.Signature{
 		Name:     effect,
 		Doc:      fmt.Sprintf("Files, by absolute path, under %s.", h.mountList()),
 		Stateful: slices.ContainsFunc(h.mounts, func(m *mount) bool { return m.Memory && m.Write }),
 	}, h.operations()...)
-	return h, err
+	return err
 }
 
 // Close releases the mounted directories.
 func (h *Handler) Close() error {
 	var faults []error
 	for _, m := range h.mounts {
-		if m.disk != nil {
+		if m.disk != nil && !h.borrowed {
 			faults = append(faults, m.disk.root.Close())
 		}
 	}

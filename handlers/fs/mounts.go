@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/effc/effc/effects"
 )
@@ -38,6 +39,14 @@ type mount struct {
 	// shared is what every run sees. It is nil if each has a volume of its own.
 	shared   volume
 	changing sync.Mutex
+	// serial tells the mount from all others that this process has had.
+	serial int64
+}
+
+var mountsMade atomic.Int64
+
+func newMount(settings Mount, point string) *mount {
+	return &mount{Mount: settings, point: point, serial: mountsMade.Add(1)}
 }
 
 func (m Mount) validate() error {
@@ -59,7 +68,7 @@ func (m Mount) validate() error {
 }
 
 func (h *Handler) addMount(point string, settings Mount) (err error) {
-	m := &mount{Mount: settings, point: path.Clean(point)}
+	m := newMount(settings, path.Clean(point))
 	switch {
 	case !path.IsAbs(m.point):
 		return errors.New("a mount point is an absolute path, such as /data")
@@ -202,6 +211,9 @@ func (h *Handler) locateEntry(name string) (place, error) {
 	}
 	if _, err := filepath.Localize(p.name); err != nil {
 		return p, errUnnameable
+	}
+	if amongTenants(p.name) {
+		return p, errProtected
 	}
 	dir, err := p.disk.follow(path.Dir(p.name))
 	if err != nil {

@@ -120,6 +120,7 @@ func (h *Handler) change(ctx context.Context, p place, work func(volume) error) 
 	}
 	p.changing.Lock()
 	defer p.changing.Unlock()
+	defer h.storage.Note(0)
 	return work(v)
 }
 
@@ -180,6 +181,9 @@ func (h *Handler) writeText(ctx context.Context, args textArgs) (unit, error) {
 
 func (h *Handler) write(ctx context.Context, args bytesArgs) (unit, error) {
 	p, err := h.locate(args.Path)
+	if err == nil {
+		err = h.charge(ctx, p, len(args.Bytes))
+	}
 	if err != nil {
 		return unit{}, err
 	}
@@ -196,6 +200,9 @@ func (h *Handler) write(ctx context.Context, args bytesArgs) (unit, error) {
 
 func (h *Handler) mkdir(ctx context.Context, args pathArgs) (unit, error) {
 	p, err := h.locate(args.Path)
+	if err == nil {
+		err = h.charge(ctx, p, 0)
+	}
 	if err != nil {
 		return unit{}, err
 	}
@@ -220,7 +227,7 @@ func (h *Handler) rename(ctx context.Context, args renameArgs) (unit, error) {
 	}
 	to, err := h.movable(args.To)
 	if err == nil {
-		err = h.checkWritable(to)
+		err = h.charge(ctx, to, 0)
 	}
 	if err != nil {
 		return unit{}, prefixed(fmt.Sprintf("moving to %.200q: ", args.To), err)

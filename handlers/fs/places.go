@@ -30,7 +30,7 @@ func (h *Handler) Places(_ string, args json.RawMessage) (places []effects.Place
 
 // kept ignores case on disk, as some file systems do.
 func (p place) kept() effects.Place {
-	root, name := fmt.Sprintf("memory %p", p.mount), p.name
+	root, name := fmt.Sprintf("memory %d", p.serial), p.name
 	if p.disk != nil {
 		root, name = "file", strings.ToLower(filepath.ToSlash(p.disk.hostPath(p.name)))
 	}

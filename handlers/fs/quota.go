@@ -93,10 +93,13 @@ func (d limitedDisk) grow(growth usage, change func() error) error {
 	return nil
 }
 
-func (d limitedDisk) measure() (used usage, err error) {
+func (d *disk) measure() (used usage, err error) {
 	err = fs.WalkDir(d.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
+		}
+		if entry.IsDir() && amongTenants(entry.Name()) {
+			return fs.SkipDir
 		}
 		if info, err := entry.Info(); err == nil { // it may have gone meanwhile
 			used = used.plus(usage{sizeOf(info), 1})

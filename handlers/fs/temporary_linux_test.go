@@ -32,8 +32,8 @@ func TestWhatADeadHostLeftIsHiddenAndSwept(t *testing.T) {
 	d := openEmpty(t)
 	left, inUse, own := temporaryPrefix+rand.Text(), temporaryPrefix+rand.Text(), temporaryPrefix+"notes"
 	for name, age := range map[string]time.Duration{left: time.Hour, inUse: 0, own: time.Hour} {
-		must(t, d.root.WriteFile(name, nil, 0o600))
-		must(t, d.root.Chtimes(name, time.Time{}, time.Now().Add(-age)))
+		must(t, d.root.(*os.Root).WriteFile(name, nil, 0o600))
+		must(t, d.root.(*os.Root).Chtimes(name, time.Time{}, time.Now().Add(-age)))
 	}
 	if names, err := d.list("."); err != nil || !slices.Equal(names, []string{own}) {
 		t.Errorf("listed %v, %v", names, err)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"modernc.org/sqlite"
 
@@ -65,6 +66,7 @@ func open(path string) (*sql.DB, error) {
 	db, err := sql.Open("sqlite", source.String())
 	if err == nil {
 		db.SetMaxOpenConns(1)
+		db.SetConnMaxIdleTime(time.Minute) // a host may have a store for each of many tenants
 	}
 	return db, err
 }

@@ -38,6 +38,8 @@ type Config struct {
 type Handler struct {
 	*godata.Effect
 	config Config
+	// storage is nil outside a scope.
+	storage *effects.TenantStorage
 
 	opening sync.Mutex
 	db      *sql.DB
@@ -114,10 +116,14 @@ func (h *Handler) keys(ctx context.Context, args keysArgs) (keys []string, err e
 }
 
 func (h *Handler) put(ctx context.Context, args putArgs) (struct{}, error) {
+	if err := h.charge(ctx, args.Key, args.Value); err != nil {
+		return struct{}{}, err
+	}
 	return struct{}{}, h.write(ctx, func(tx *sql.Tx) error { return h.set(ctx, tx, args) })
 }
 
 func (h *Handler) delete(ctx context.Context, args keyArgs) (found bool, err error) {
+	defer h.storage.Note(0)
 	err = h.write(ctx, func(tx *sql.Tx) (err error) {
 		found, err = remove(ctx, tx, args.Key)
 		return err
@@ -126,6 +132,9 @@ func (h *Handler) delete(ctx context.Context, args keyArgs) (found bool, err err
 }
 
 func (h *Handler) compareAndSet(ctx context.Context, args swapArgs) (same bool, err error) {
+	if err := h.charge(ctx, args.Key, args.Value); err != nil {
+		return false, err
+	}
 	err = h.write(ctx, func(tx *sql.Tx) error {
 		value, err := lookUp(ctx, tx, args.Key)
 		same = value == args.Expected || value != nil && args.Expected != nil && *value == *args.Expected

@@ -78,6 +78,31 @@ func (s Store) Remember(place effects.Place, labels effects.Labels) error {
 	return nil
 }
 
+// Memory is a Store or a Layered.
+type Memory interface {
+	effects.LabelMemory
+	InUse() bool
+}
+
+// Layered is a tenant's store. The files that all tenants may read keep the labels that the host's own runs gave them.
+type Layered struct {
+	Store
+	Common Store
+}
+
+// InUse reports whether either store is.
+func (l Layered) InUse() bool { return l.Store.InUse() || l.Common.InUse() }
+
+// Recall gives the labels that either store has.
+func (l Layered) Recall(place effects.Place) (effects.Labels, error) {
+	own, err := l.Store.Recall(place)
+	if err != nil {
+		return nil, err
+	}
+	common, err := l.Common.Recall(place)
+	return own.Union(common), err
+}
+
 func nameOf(place effects.Place, depth int) string {
 	hash := sha256.Sum256(fmt.Appendf(nil, "%q", place.Steps[:depth]))
 	return hex.EncodeToString(hash[:16])

@@ -17,6 +17,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/effc/effc/internal/cache"
+	"github.com/effc/effc/internal/priority"
 	"github.com/effc/effc/verifier"
 )
 
@@ -114,7 +115,7 @@ func (j *scriptJob) runTool(ctx context.Context, tool goTool, args ...string) er
 	command.Dir = j.archives.Dir
 	command.Env = append(j.tools.targetEnv(), "TMPDIR="+j.work,
 		"GOGC="+strconv.Itoa(tool.gcPercent), "GOMEMLIMIT="+strconv.FormatInt(j.limits.Memory/2, 10))
-	_, err := run(command, j.limits.Memory)
+	_, err := runAs(priority.Of(ctx), command, j.limits.Memory)
 	var failed *failure
 	switch {
 	case err == nil:

@@ -38,3 +38,6 @@ func (s *Store) Fold(context.Context) error { return s.file.Fold() }
 
 // Leave is Close for a process that is about to exit. It mostly leaves the log for the next, and loses nothing.
 func (s *Store) Leave() error { return s.file.Leave() }
+
+// Stored gives the bytes that the store's runs and artifacts take, for a scope's quota.
+func (s *Store) Stored(context.Context) (int64, error) { return s.file.Size() }

@@ -1,0 +1,43 @@
+package kv
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/effc/effc/effects"
+)
+
+// entryCost is what an entry takes of a tenant's storage, apart from its key and value.
+const entryCost = 32
+
+// ForTenant implements effects.Partitioned. The tenant's file has the name of the host's, in effc-tenants/KEY beside it.
+func (h *Handler) ForTenant(tenant effects.Tenant) (effects.Handler, error) {
+	config := h.config
+	config.Path = filepath.Join(tenant.Directory(filepath.Dir(config.Path)), filepath.Base(config.Path))
+	own, err := New(h.Signature().Name, config)
+	if err != nil {
+		return nil, err
+	}
+	own.storage = tenant.Storage
+	return own, nil
+}
+
+// Stored implements effects.Measurable. It makes no file.
+func (h *Handler) Stored(ctx context.Context) (bytes int64, err error) {
+	if _, err := os.Stat(h.config.Path); errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	}
+	err = h.read(ctx, func(db *sql.DB) error {
+		return db.QueryRowContext(ctx, `SELECT bytes + ? * (SELECT count(*) FROM entries) FROM usage`, entryCost).Scan(&bytes)
+	})
+	return bytes, err
+}
+
+// charge comes before the transaction, since it may measure this very store.
+func (h *Handler) charge(ctx context.Context, key, value string) error {
+	return h.storage.Charge(ctx, int64(entryCost+len(key)+len(value)))
+}

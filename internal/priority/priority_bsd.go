@@ -1,0 +1,17 @@
+//go:build unix && !linux
+
+package priority
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+func (c Class) lower(pid int) error {
+	own, err := unix.Getpriority(unix.PRIO_PROCESS, 0)
+	if err != nil {
+		return os.NewSyscallError("getpriority", err)
+	}
+	return os.NewSyscallError("setpriority", unix.Setpriority(unix.PRIO_PROCESS, pid, min(own+niceness[c], nicest)))
+}
