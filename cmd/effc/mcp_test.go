@@ -175,17 +175,8 @@ func TestMCPConnectionKeepsLabels(t *testing.T) {
 	caller.run(order, refused)
 }
 
-// EFFC_TEST_NPM names a directory in which npm has installed testdata/npm.
 func TestMCPSetUpInTheREADME(t *testing.T) {
-	installed := os.Getenv("EFFC_TEST_NPM")
-	if t.Parallel(); installed == "" {
-		t.Skip("EFFC_TEST_NPM is not set")
-	}
-	dir := t.TempDir()
-	must(t, os.Symlink(filepath.Join(installed, "node_modules"), dir+"/node_modules"))
-	for _, name := range []string{"testdata/npm/agent.ts", "testdata/npm/package.json", "README.md"} {
-		must(t, os.WriteFile(filepath.Join(dir, filepath.Base(name)), []byte(read(t, filepath.Join(repository, name))), 0o600))
-	}
+	dir := withNodeModules(t, "testdata/npm/agent.ts", "README.md")
 	output, code := shell(t, dir, "node --import tsx agent.ts README.md")
 	if t.Log(output); code != 0 {
 		t.Errorf("the agent ended with %d", code)
