@@ -45,6 +45,9 @@ type Artifact struct {
 	// GoVersion is the release of Go that built Binary.
 	GoVersion string
 	Binary    []byte
+
+	// body is what the artifact was decoded from, if anything.
+	body []byte
 }
 
 // Digest identifies the contents of the artifact, whoever signs them. It hashes them on each call.

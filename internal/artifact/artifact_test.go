@@ -48,8 +48,15 @@ func signed(t *testing.T, a *Artifact) ([]byte, []Signer) {
 func TestOpenGivesWhatWasSigned(t *testing.T) {
 	data, trusted := signed(t, sample())
 	opened, err := Open(data, trusted)
-	if err != nil || !reflect.DeepEqual(opened, sample()) {
-		t.Errorf("got %+v, %v", opened, err)
+	want := sample()
+	want.body, _ = want.Marshal()
+	if err != nil || !reflect.DeepEqual(opened, want) {
+		t.Fatalf("got %+v, %v", opened, err)
+	}
+	opened.Binary, want.Binary, want.body = []byte("another"), []byte("another"), nil
+	got, _ := opened.Marshal()
+	if fresh, _ := want.Marshal(); string(got) != string(fresh) {
+		t.Error("an artifact was encoded as it was before a change")
 	}
 }
 

@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -24,7 +25,25 @@ type description struct {
 const fixedSections = 3
 
 // Marshal encodes the artifact without a signature, for a store that authenticates what it holds.
-func (a *Artifact) Marshal() ([]byte, error) { return a.appendBody(nil) }
+// The result must not be changed.
+func (a *Artifact) Marshal() ([]byte, error) {
+	if a.encodesAs(a.body) {
+		return a.body, nil
+	}
+	return a.appendBody(nil)
+}
+
+// encodesAs takes no time over sections that lie in the body itself, where copying them would take a millisecond.
+func (a *Artifact) encodesAs(body []byte) bool {
+	pieces, err := a.pieces()
+	for _, piece := range pieces {
+		var found bool
+		if body, found = bytes.CutPrefix(body, piece); !found {
+			return false
+		}
+	}
+	return err == nil && len(body) == 0
+}
 
 func (a *Artifact) appendBody(data []byte) ([]byte, error) {
 	pieces, err := a.pieces()
@@ -66,7 +85,7 @@ func Unmarshal(body []byte) (*Artifact, error) {
 		return nil, fmt.Errorf("%w: its manifest has version %d, not %d", ErrVersion, about.Manifest.Version, effects.ManifestVersion)
 	}
 	a := &Artifact{
-		Go: sections[1], Binary: sections[2],
+		Go: sections[1], Binary: sections[2], body: body[:len(body):len(body)],
 		Manifest: about.Manifest, Shape: about.Shape, Platform: about.Platform, GoVersion: about.GoVersion,
 	}
 	for i, name := range about.Sources {

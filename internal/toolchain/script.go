@@ -60,8 +60,10 @@ type scriptJob struct {
 	limits   Limits
 	work     string
 	archives *cache.Tree
-	// spent is the time that the tools have had.
+	// spent is the time that the compiler has had.
 	spent time.Duration
+	// waiting is nil where the linker cannot be started early.
+	waiting *waitingLinker
 }
 
 // compile returns a job that is ready to link, for the caller to close.
@@ -83,35 +85,64 @@ func (r *guestRuntime) compile(ctx context.Context, source []byte, limits Limits
 }
 
 func (j *scriptJob) compile(ctx context.Context, archives *cache.Tree) error {
+	j.archives = archives
 	// The archives are checked while the compiler runs. Its verdict and its output count only if they pass.
 	checked := make(chan error, 1)
-	go func() { checked <- archives.Check() }()
-	j.archives = archives
-	compiled := j.runTool(ctx, compiler,
+	go func() {
+		err := archives.Check()
+		if err == nil {
+			j.waiting = j.startLinker(ctx)
+		}
+		checked <- err
+	}()
+	began := time.Now()
+	timed, cancel := context.WithTimeout(ctx, j.limits.Time)
+	defer cancel()
+	compiled := j.runTool(timed, compiler, nil,
 		"-c="+strconv.Itoa(runtime.GOMAXPROCS(0)), "-trimpath="+j.work, "-o", j.path(objectFile),
 		j.path(verifier.FileName), j.path(mainFile))
-	return cmp.Or(<-checked, compiled)
+	j.spent = time.Since(began)
+	err := cmp.Or(<-checked, compiled)
+	if err != nil {
+		j.waiting.stop()
+	}
+	return err
 }
 
-func (j *scriptJob) link(ctx context.Context) ([]byte, error) {
-	if err := j.runTool(ctx, linker, "-o", j.path(binaryFile), j.path(objectFile)); err != nil {
+func (j *scriptJob) link(ctx context.Context) (binary []byte, err error) {
+	ctx, cancel := context.WithTimeout(ctx, j.limits.Time-j.spent)
+	defer cancel()
+	if j.waiting != nil {
+		err = j.waiting.release(ctx, filepath.Join(j.archives.Dir, importFile))
+	} else {
+		err = j.runLinker(ctx, nil)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return os.ReadFile(j.path(binaryFile))
 }
 
+func (j *scriptJob) runLinker(ctx context.Context, imports *os.File) error {
+	return j.runTool(ctx, linker, imports, "-o", j.path(binaryFile), j.path(objectFile))
+}
+
 func (j *scriptJob) path(file string) string { return filepath.Join(j.work, file) }
 
 func (j *scriptJob) close() {
+	j.waiting.stop()
 	j.archives.Close()
 	_ = os.RemoveAll(j.work) // or a later Scratch does
 }
 
-func (j *scriptJob) runTool(ctx context.Context, tool goTool, args ...string) error {
-	ctx, cancel := context.WithTimeout(ctx, j.limits.Time-j.spent)
-	defer cancel()
-	defer func(began time.Time) { j.spent += time.Since(began) }(time.Now())
-	command := exec.CommandContext(ctx, j.tools.path(tool), slices.Concat(tool.flags, []string{"-importcfg", importFile}, args)...)
+// runTool has the tool read the list of archives from imports, or from its file if that is nil.
+func (j *scriptJob) runTool(ctx context.Context, tool goTool, imports *os.File, args ...string) error {
+	command := exec.CommandContext(ctx, j.tools.path(tool), tool.flags...)
+	list := importFile
+	if imports != nil {
+		list, command.Stdin = standardInput, imports
+	}
+	command.Args = slices.Concat(command.Args, []string{"-importcfg", list}, args)
 	command.Dir = j.archives.Dir
 	command.Env = append(j.tools.targetEnv(), "TMPDIR="+j.work,
 		"GOGC="+strconv.Itoa(tool.gcPercent), "GOMEMLIMIT="+strconv.FormatInt(j.limits.Memory/2, 10))

@@ -177,11 +177,12 @@ func (t *Toolchain) build(ctx context.Context, proof *verifier.Proof, request Re
 	if err != nil {
 		return nil, err
 	}
-	if body, err := built.Marshal(); err == nil {
-		// The artifact is good whether or not there is room to keep it.
-		_ = runtime.cache.Put(key, body)
+	body, err := built.Marshal()
+	if err != nil {
+		return nil, err
 	}
-	return built, nil
+	_ = runtime.cache.Put(key, body) // the artifact is good whether or not there is room to keep it
+	return artifact.Unmarshal(body)
 }
 
 // keyFor names an artifact by its request's key or, without one, by all that goes into it.

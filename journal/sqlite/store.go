@@ -33,7 +33,7 @@ func keep(c *sqlitefile.Conn, artifact journal.Artifact) error {
 	}
 	body, err := artifact.Body()
 	if err == nil {
-		_, err = c.Exec("INSERT INTO artifacts VALUES(?, ?)", artifact.Digest, body)
+		err = c.ExecBulky("INSERT INTO artifacts VALUES(?, ?)", artifact.Digest, body)
 	}
 	return err
 }
