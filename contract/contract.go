@@ -43,7 +43,13 @@ type Contract struct {
 }
 
 // Load reads a contract from a file.
-func Load(path string) (*Contract, error) {
+func Load(path string) (*Contract, error) { return load(path, false) }
+
+// LoadInert reads a contract that may be a stranger's, only to check scripts against it. Its secrets are not read, and
+// its handlers start no program and reach no server.
+func LoadInert(path string) (*Contract, error) { return load(path, true) }
+
+func load(path string, inert bool) (*Contract, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the contract: %w", err)
@@ -53,16 +59,18 @@ func Load(path string) (*Contract, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the contract: %w", err)
 	}
-	return Parse(path, data)
+	return parse(path, data, inert)
 }
 
 // Parse reads a contract's text. Errors cite path, and relative paths in the contract start from its directory.
-func Parse(path string, data []byte) (*Contract, error) {
+func Parse(path string, data []byte) (*Contract, error) { return parse(path, data, false) }
+
+func parse(path string, data []byte, inert bool) (*Contract, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot locate the contract: %w", err)
 	}
-	root, err := parseDocument(&origin{name: path, dir: filepath.Dir(absolute)}, data)
+	root, err := parseDocument(&origin{name: path, dir: filepath.Dir(absolute), inert: inert}, data)
 	if err != nil {
 		return nil, err
 	}

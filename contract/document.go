@@ -31,6 +31,8 @@ type origin struct {
 	name, dir string
 	// secrets is set only while a handler reads its settings, which is where a secret may stand.
 	secrets *effects.Scrubber
+	// inert is set if secrets are to stay unread.
+	inert bool
 }
 
 // node is a value in a contract, with its place.

@@ -51,6 +51,7 @@ func (c *Contract) Provide(providers map[string]effects.Provider, protected []st
 		settings := entry.settings.withSecrets(c.secrets)
 		handler, err := provide(effects.Setup{
 			Effect: entry.effect.Value, Settings: settings, Protected: protected, Lock: c.LockFile(), Secrets: c.secrets,
+			Inert: c.root.origin.inert,
 		})
 		if err == nil {
 			err = accept(handler)

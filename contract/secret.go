@@ -14,6 +14,8 @@ const (
 	fromEnvironment = "env:"
 	fromFile        = "file:"
 	maxSecretSize   = 64 << 10
+	// unreadSecret stands in for each secret of an inert contract. It will do for a key, a host or an address.
+	unreadSecret = "https://secret.invalid"
 )
 
 func (n node) withSecrets(secrets *effects.Scrubber) node {
@@ -57,6 +59,8 @@ func (n node) readSecret() (secret string, err error) {
 		return "", n.errorf("a secret can stand only in a handler's settings")
 	case !n.namesSource():
 		return "", n.errorf("a secret must say where it is kept").hint(`write {secret: "env:NAME"} or {secret: "file:PATH"}`)
+	case n.origin.inert:
+		return unreadSecret, nil
 	case strings.HasPrefix(n.Value, fromEnvironment):
 		secret = os.Getenv(strings.TrimPrefix(n.Value, fromEnvironment))
 	default:

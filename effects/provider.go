@@ -16,6 +16,9 @@ type Setup struct {
 	// Secrets knows those that the contract has read. A handler that learns its signature from elsewhere scrubs it
 	// with them. It may be nil.
 	Secrets *Scrubber
+	// Inert says that only the handler's signature is wanted, and that the settings may be a stranger's. The provider
+	// must start no program and reach no server.
+	Inert bool
 }
 
 // Settings is the part of a contract that configures one handler.

@@ -78,7 +78,11 @@ func open(setup effects.Setup, config Config) (*Handler, error) {
 	config.MaxMessage = cmp.Or(config.MaxMessage, DefaultMaxMessage)
 	setup.Secrets = cmp.Or(setup.Secrets, new(effects.Scrubber))
 	setup.Secrets.Add(string(config.Bearer))
-	return toolset.Open(setup, newServer(config), toolset.Options{TrustReadOnly: config.TrustReadOnly, Stateful: config.Stateful})
+	var source toolset.Source = newServer(config)
+	if setup.Inert {
+		source = unstarted{source, setup}
+	}
+	return toolset.Open(setup, source, toolset.Options{TrustReadOnly: config.TrustReadOnly, Stateful: config.Stateful})
 }
 
 func (c Config) check() error {

@@ -27,6 +27,10 @@ type document struct {
 }
 
 func readDocument(path string) (*document, error) {
+	// A pipe or a device might never end.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("cannot read the document: %s is not a regular file", path)
+	}
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the document: %w", err)
