@@ -28,6 +28,15 @@ type openString struct {
 }
 
 func (in *input) scan() []token {
+	s, end := in.scanToEnd(), len(in.source.Text)
+	if len(s.strings) > 0 {
+		s.abandonString(0, end)
+	}
+	return append(s.tokens, token{kind: tEOF, start: end, end: end, firstWord: true})
+}
+
+// scanToEnd leaves open the strings in which the text ends.
+func (in *input) scanToEnd() *scanner {
 	text := in.source.Text
 	s := &scanner{input: in, chars: characters{text: text, offset: codeStart(text)}, firstWord: true}
 	s.lexer = gen.NewEffcLexer(&s.chars).Interpreter
@@ -39,10 +48,7 @@ func (in *input) scan() []token {
 			s.code(open)
 		}
 	}
-	if len(s.strings) > 0 {
-		s.abandonString(0, len(text))
-	}
-	return append(s.tokens, token{kind: tEOF, start: len(text), end: len(text), firstWord: true})
+	return s
 }
 
 // codeStart skips a byte order mark and a `#!` line.

@@ -33,6 +33,9 @@ type Host struct {
 	Flow *effects.FlowRules `json:",omitempty"`
 	// Tests makes the functions that are marked @Test the entry points, and turns `assert` on.
 	Tests bool `json:",omitempty"`
+
+	// table is nil unless an editor wants to know what each name stands for.
+	table *table
 }
 
 // Result is a checked script.
@@ -68,6 +71,8 @@ type checker struct {
 	// functions finds the symbol of each declared function whose signature is resolved.
 	functions map[*ir.Func]*function
 	files     []*syntax.File
+	// parsed is set if the files have no syntax errors.
+	parsed bool
 	// script holds the top-level declarations of all the files, and imported what they import from the host.
 	script, imported *scope
 	// own holds the script's functions, properties and classes, which are all checked whether or not they are used.
@@ -110,6 +115,7 @@ func newChecker(host Host) *checker {
 		inference: newInference(), knowledge: newKnowledge(), libraryLoader: newLibraryLoader(),
 		tools: map[*ir.Class]*effects.Signature{},
 	}
+	host.table.start(c)
 	c.imported = &scope{parent: c.library}
 	c.script = &scope{parent: c.imported}
 	c.scope = c.script
@@ -143,6 +149,7 @@ func checkTypesAndRows(sources []*diag.Source, host Host) (*Result, diag.List) {
 
 func check(sources []*diag.Source, host Host) (*Result, diag.List) {
 	c := checkScript(sources, host)
+	host.table.finish()
 	inferred, rowErrors := rows.Check(c.program, rows.Host{Signatures: host.Signatures, Allowed: host.Allowed})
 	if c.errors.Add(rowErrors...); c.errors.HasErrors() {
 		return nil, c.errors
@@ -170,7 +177,7 @@ func checkScript(sources []*diag.Source, host Host) *checker {
 	}
 	return withHindsight(func(known *hindsight) *checker {
 		c := newChecker(host)
-		c.hindsight = known
+		c.hindsight, c.parsed = known, !syntaxErrors.HasErrors()
 		c.errors.Add(syntaxErrors...)
 		c.checkFiles(files)
 		return c

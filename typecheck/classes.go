@@ -98,6 +98,7 @@ func (c *checker) addMember(cl *class, member symbol) {
 	if !c.clashes(cl.members[name], member) {
 		cl.members[name] = append(cl.members[name], member)
 		cl.ordered = append(cl.ordered, member)
+		c.host.table.note(member.common().span, member, nil)
 	}
 }
 

@@ -51,7 +51,9 @@ func (c *checker) resolveRow(written *syntax.Row, s *scope) *ir.Row {
 func (c *checker) rowOf(refs []*syntax.EffectRef, at diag.Span, s *scope, anyInstance bool) *ir.Row {
 	row := &ir.Row{Span: at}
 	for _, ref := range refs {
-		switch sym := c.lookupType(ref.Name.Text, s).(type) {
+		named := c.lookupType(ref.Name.Text, s)
+		c.host.table.note(ref.Name.Span(), named, nil)
+		switch sym := named.(type) {
 		case *parameter:
 			if sym.row != nil && ref.Args == nil && ref.Operation == nil {
 				row.Items = append(row.Items, ir.RowItem{Param: sym.row})
@@ -89,7 +91,9 @@ func (c *checker) rowItem(cl *class, instance *ir.Type, ref *syntax.EffectRef) [
 }
 
 func (c *checker) operationNamed(cl *class, name *syntax.Name) *function {
+	c.host.table.noteMemberPlace(name, cl)
 	if members := cl.members[name.Text]; len(members) > 0 {
+		c.host.table.note(name.Span(), members[0], nil)
 		return members[0].(*function)
 	}
 	if !c.broken[name.Text] {
@@ -103,6 +107,8 @@ func (c *checker) operationNamed(cl *class, name *syntax.Name) *function {
 // effectInstance resolves an effect with its type arguments. The class is nil after an error.
 func (c *checker) effectInstance(ref *syntax.EffectRef, s *scope, mayInfer bool) (*class, *ir.Type) {
 	sym := c.lookupType(ref.Name.Text, s)
+	c.host.table.note(ref.Name.Span(), sym, nil)
+	c.host.table.noteTypePlace(ref.Name, s, true)
 	cl := c.classOfSymbol(sym)
 	if cl == nil || cl.effect == nil {
 		if sym == nil {

@@ -240,12 +240,8 @@ func (c *checker) describe(f *function) string {
 	}
 	if f.property == nil {
 		params := make([]string, len(f.params))
-		for i, param := range f.params {
-			if params[i] = param.Name + ": " + param.Type.String(); param == f.vararg {
-				params[i] = "vararg " + param.Name + ": " + param.Type.Args[0].String()
-			} else if f.defaults[i] != nil {
-				params[i] += " = …"
-			}
+		for i := range f.params {
+			params[i] = f.describeParam(i)
 		}
 		text += "(" + strings.Join(params, ", ") + ")"
 	}
@@ -253,4 +249,15 @@ func (c *checker) describe(f *function) string {
 		text += ": " + f.ir.Result.String()
 	}
 	return text
+}
+
+func (f *function) describeParam(i int) string {
+	param := f.params[i]
+	switch {
+	case param == f.vararg:
+		return "vararg " + param.Name + ": " + param.Type.Args[0].String()
+	case f.defaults[i] != nil:
+		return param.Name + ": " + param.Type.String() + " = …"
+	}
+	return param.Name + ": " + param.Type.String()
 }

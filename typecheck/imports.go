@@ -54,6 +54,15 @@ func (c *checker) importEffects() {
 	}
 }
 
+// ImportEdit adds the line that imports an effect, after any byte order mark and `#!` line.
+func ImportEdit(source *diag.Source, effect string) diag.Edit {
+	line := source.LineSpan(1)
+	if strings.HasPrefix(line.Text(), "#!") {
+		line = source.LineSpan(2)
+	}
+	return diag.Edit{Span: line.Before(), NewText: "@import(" + effects.QuoteAll([]string{effect}) + ")\n"}
+}
+
 func (c *checker) importedEffect(arg *syntax.Arg) string {
 	literal, isString := arg.Value.(*syntax.StringLit)
 	if !isString {
@@ -132,6 +141,7 @@ func (c *checker) importName(line *syntax.Import) {
 		return
 	}
 	c.importPaths[imported.as] = dotted(line.Path)
+	c.host.table.noteImport(last, from)
 	var nested symbol
 	if from.class != nil {
 		nested = c.nestedType(from.class, last.Text)

@@ -297,7 +297,7 @@ func (c *checker) anonymousFunction(e *syntax.AnonymousFun, fn *ir.Func, shape *
 	}
 	for i, input := range c.enterLiteral(fn, shape, written, e.Label)[:len(written)] {
 		param := decl.Params[i]
-		fn.Params = append(fn.Params, c.bindVar(&ir.Var{Name: param.Name.Text, Span: param.Span(), Type: c.knownInput(input, param.Span())}))
+		fn.Params = append(fn.Params, c.bindVar(&ir.Var{Name: param.Name.Text, Span: param.Name.Span(), Type: c.knownInput(input, param.Span())}))
 	}
 	switch {
 	case decl.Result != nil:

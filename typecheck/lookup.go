@@ -326,6 +326,7 @@ func (c *checker) startsOwnPackage(name string, from *scope) bool {
 func isValue(sym symbol) bool { return namespace(sym) == "value" }
 
 func (c *checker) qualifierFor(sym symbol, name *syntax.Name, orPackage bool) *qualifier {
+	c.host.table.note(name.Span(), sym, nil)
 	q := &qualifier{name: name.Text, class: c.classOfSymbol(sym)}
 	if c.index.Groups[name.Text] && (sym == nil || sym.common().home.library) {
 		q.group = name.Text

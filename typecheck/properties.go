@@ -260,7 +260,7 @@ func (c *checker) resolveSetter(p *property) {
 	}
 	value := &ir.Var{Name: "value", Span: p.span, Type: c.typeOfProperty(p, p.span)}
 	if written := p.decl.Setter; written != nil && written.Param != nil {
-		value.Name, f.ir.Uses = written.Param.Name.Text, c.resolveRow(written.Uses, f.scope)
+		value.Name, value.Span, f.ir.Uses = written.Param.Name.Text, written.Param.Name.Span(), c.resolveRow(written.Uses, f.scope)
 	}
 	f.params = []*ir.Var{value}
 }

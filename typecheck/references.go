@@ -173,6 +173,7 @@ func (c *checker) classReference(e *syntax.Reference) ir.Expr {
 	}
 	if name, isName := e.X.(*syntax.Name); isName {
 		if param, isParameter := c.lookupType(name.Text, c.scope).(*parameter); isParameter && param.typ != nil {
+			c.host.table.note(name.Span(), param, nil)
 			return c.classOfParameter(param.typ, at)
 		}
 	}

@@ -31,6 +31,7 @@ type rejection struct {
 
 // choose returns the most specific candidate of the first level that has a suitable one.
 func (c *checker) choose(s *site) (chosen *candidate, rejected []rejection) {
+	c.host.table.noteSite(s)
 	for level := range c.levels(s) {
 		for _, each := range level {
 			if namespace(each.symbol) == "type" && isUnsupported(each.symbol) {
@@ -47,9 +48,12 @@ func (c *checker) choose(s *site) (chosen *candidate, rejected []rejection) {
 			suitable = c.suitable(suitable, s, &rejected)
 		}
 		if len(suitable) > 0 {
-			return c.mostSpecific(suitable, s), nil
+			chosen = c.mostSpecific(suitable, s)
+			c.host.table.noteChoice(chosen, s)
+			return chosen, nil
 		}
 	}
+	c.host.table.noteNearest(rejected, s)
 	return nil, rejected
 }
 

@@ -161,8 +161,8 @@ func (c *checker) unknownName(name string, at diag.Span, kind string, known []st
 		return d.WithHint("the contract allows no operation of `%s`", name)
 	case slices.Contains(c.hostEffects(), name):
 		c.broken[name] = true
-		line := fmt.Sprintf("@import(%q)", name)
-		return d.WithHint("add `%s` at the top of the script", line).WithEdit(at.Source.Span(0, 0), line+"\n")
+		edit := ImportEdit(at.Source, name)
+		return d.WithHint("add `%s` at the top of the script", strings.TrimSpace(edit.NewText)).WithEdit(edit.Span, edit.NewText)
 	case name == "it":
 		return d.WithHint("`it` is the one parameter of a lambda that names none")
 	case name == "resume":

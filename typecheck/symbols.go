@@ -214,6 +214,7 @@ func (s *scope) add(name string, sym symbol) {
 func (c *checker) bind(s *scope, sym symbol) {
 	if d := sym.common(); d.name != "_" && !c.clashes(s.names[d.name], sym) {
 		s.add(d.name, sym)
+		c.host.table.note(d.span, sym, nil)
 	}
 }
 

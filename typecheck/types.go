@@ -88,6 +88,7 @@ func (c *checker) typeSymbol(t *syntax.NamedType, s *scope) symbol {
 	var found symbol
 	switch {
 	case t.Qualifier == nil:
+		c.host.table.noteTypePlace(t.Name, s, false)
 		found = c.lookupType(t.Name.Text, s)
 	case c.isPackage(t.Qualifier, s) && c.startsOwnPackage(rootOf(t).Text, s):
 		found = firstType(c.script.names[t.Name.Text])
@@ -98,12 +99,13 @@ func (c *checker) typeSymbol(t *syntax.NamedType, s *scope) symbol {
 		if outer == nil {
 			return nil
 		}
+		c.host.table.noteMemberPlace(t.Name, outer)
 		if found = c.nestedType(outer, t.Name.Text); found == nil {
 			c.errorf(t.Name.Span(), "`%s` has no class named `%s`", outer.name, t.Name.Text)
 			return nil
 		}
 	}
-	if found == nil {
+	if c.host.table.note(t.Name.Span(), found, nil); found == nil {
 		c.unknownType(t.Name, s)
 	} else if !c.isSupported(found, t.Name.Span(), s) {
 		return nil
@@ -314,7 +316,7 @@ func (c *checker) declareTypeParams(written []*syntax.TypeParam, s *scope) ([]*i
 
 func (c *checker) nameTypeParams(written []*syntax.TypeParam, s *scope) (params []*ir.TypeParam, rowParams []*ir.RowParam) {
 	for _, each := range written {
-		sym := &parameter{declaration: declaration{name: each.Name.Text, span: each.Span(), header: noHeader, home: s}}
+		sym := &parameter{declaration: declaration{name: each.Name.Text, span: each.Name.Span(), header: noHeader, home: s}}
 		if each.Effect {
 			sym.row = &ir.RowParam{Name: sym.name}
 			rowParams = append(rowParams, sym.row)

@@ -65,7 +65,7 @@ func (c *checker) subject(e *syntax.When, statements *[]ir.Expr) func() ir.Expr 
 	c.force(typeOf(value))
 	v := &ir.Var{Span: e.Subject.Span(), Type: cmp.Or(declared, typeOf(unnarrowed(value)))}
 	if e.Binding != nil && e.Binding.Name != nil {
-		v.Name = e.Binding.Name.Text
+		v.Name, v.Span = e.Binding.Name.Text, e.Binding.Name.Span()
 		c.bindVar(v)
 	}
 	p := c.placeOf(nil, v)

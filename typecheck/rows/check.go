@@ -56,6 +56,8 @@ type analysis struct {
 	// standIns and rigidTypes hold what probes assume about arguments.
 	standIns   map[standIn]*cell
 	rigidTypes map[string]*typ
+	// further, if it is not nil, gathers a probe of each local function.
+	further *[]*probe
 }
 
 // Check infers the rows of a program, which may have had type errors, checks them and builds the manifest.

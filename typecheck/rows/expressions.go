@@ -235,7 +235,9 @@ func (s *scope) localFunc(fn *ir.Func) {
 		s.frame.locals = map[*ir.Func]bool{}
 	}
 	s.frame.locals[fn] = true
-	if fn.Uses != nil {
+	if s.further != nil && !fn.Library {
+		*s.further = append(*s.further, s.probe(fn, s.frame))
+	} else if fn.Uses != nil {
 		s.probe(fn, s.frame)
 	}
 }

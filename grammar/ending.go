@@ -1,0 +1,72 @@
+package grammar
+
+import (
+	"slices"
+
+	"github.com/effc/effc/diag"
+)
+
+// Ending is what is still open where an unfinished text stops.
+type Ending struct {
+	// Open holds the brackets, strings and templates that are not closed, outermost first.
+	Open []Opener
+	// InComment and InString are set if the next character would not be code.
+	InComment, InString bool
+	// Unfinished is set if a further line could complete the text, and the text is not complete without one.
+	Unfinished bool
+}
+
+// Opener is a bracket or a quote that is not closed.
+type Opener struct {
+	Offset int
+	Closer string
+}
+
+// EndingOf scans a text that is being typed. One that is past a limit has nothing open.
+func EndingOf(text []byte) (ending Ending) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			if _, refused := cause.(refusal); !refused {
+				panic(cause)
+			}
+		}
+	}()
+	in := &input{source: diag.NewSource("", text)}
+	checkText(in.source)
+	s := in.scanToEnd()
+	var open []*token
+	for i := range s.tokens {
+		if t := &s.tokens[i]; closerOf(t.kind) != 0 {
+			open = append(open, t)
+		} else if len(open) > 0 && t.kind == closerOf(open[len(open)-1].kind) {
+			open = open[:len(open)-1]
+		}
+	}
+	for _, t := range open {
+		ending.Open = append(ending.Open, Opener{t.start, in.closerText(t)})
+	}
+	inBlockComment := slices.ContainsFunc(in.problems, func(d *diag.Diagnostic) bool { return d.Span.Text() == "/*" })
+	last := len(in.comments) - 1
+	ending.InComment = inBlockComment || last >= 0 && in.comments[last].kind == tLineComment && in.comments[last].end == len(text)
+	ending.InString = len(open) > 0 && open[len(open)-1].kind == tStringOpen
+	spoiled := len(in.problems) > 0 || ending.InString && ending.Open[len(open)-1].Closer == `"`
+	ending.Unfinished = inBlockComment || !spoiled && (len(open) > 0 || len(s.tokens) > 0 && in.needsMore(&s.tokens[len(s.tokens)-1]))
+	return ending
+}
+
+func (in *input) closerText(t *token) string {
+	switch t.kind {
+	case tStringOpen:
+		return in.text(t)
+	case tTemplateOpen:
+		return "}"
+	}
+	return spelling(closerOf(t.kind))
+}
+
+// needsMore leaves out `*` and `>`, which also end an import and a type.
+func (in *input) needsMore(last *token) bool {
+	return slices.Contains([]string{
+		"=", "+=", "-=", "*=", "/=", "%=", "+", "-", "/", "%", "&&", "||", "?:", ".", "?.", "->", ",", ":", "==", "!=", "<=", ">=", "else",
+	}, in.text(last))
+}
