@@ -41,6 +41,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(initCommand(), lockCommand(), mcpCommand())
 	root.AddCommand(playCommand())
 	root.AddCommand(leaseCommand(), schemaCommand(), formatCommand(), testCommand(), bindgenCommand(), doctorCommand())
+	root.AddCommand(lspCommand())
 	return root
 }
 
