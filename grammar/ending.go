@@ -8,7 +8,8 @@ import (
 
 // Ending is what is still open where an unfinished text stops.
 type Ending struct {
-	// Open holds the brackets, strings and templates that are not closed, outermost first.
+	// Open holds the brackets, strings and templates that are not closed, outermost first. A `<` among them may be
+	// a comparison.
 	Open []Opener
 	// InComment and InString are set if the next character would not be code.
 	InComment, InString bool
@@ -34,14 +35,7 @@ func EndingOf(text []byte) (ending Ending) {
 	in := &input{source: diag.NewSource("", text)}
 	checkText(in.source)
 	s := in.scanToEnd()
-	var open []*token
-	for i := range s.tokens {
-		if t := &s.tokens[i]; closerOf(t.kind) != 0 {
-			open = append(open, t)
-		} else if len(open) > 0 && t.kind == closerOf(open[len(open)-1].kind) {
-			open = open[:len(open)-1]
-		}
-	}
+	open := unclosed(s.tokens)
 	for _, t := range open {
 		ending.Open = append(ending.Open, Opener{t.start, in.closerText(t)})
 	}
@@ -49,9 +43,28 @@ func EndingOf(text []byte) (ending Ending) {
 	last := len(in.comments) - 1
 	ending.InComment = inBlockComment || last >= 0 && in.comments[last].kind == tLineComment && in.comments[last].end == len(text)
 	ending.InString = len(open) > 0 && open[len(open)-1].kind == tStringOpen
+	inBrackets := slices.ContainsFunc(open, func(t *token) bool { return t.kind != tLess })
 	spoiled := len(in.problems) > 0 || ending.InString && ending.Open[len(open)-1].Closer == `"`
-	ending.Unfinished = inBlockComment || !spoiled && (len(open) > 0 || len(s.tokens) > 0 && in.needsMore(&s.tokens[len(s.tokens)-1]))
+	ending.Unfinished = inBlockComment || !spoiled && (inBrackets || len(s.tokens) > 0 && in.needsMore(&s.tokens[len(s.tokens)-1]))
 	return ending
+}
+
+// unclosed takes a `<` that touches a name for a bracket, until its line or the bracket around it ends.
+func unclosed(tokens []token) (open []*token) {
+	inAngles := func() bool { return len(open) > 0 && open[len(open)-1].kind == tLess }
+	for i := range tokens {
+		t := &tokens[i]
+		for inAngles() && (t.firstWord || t.isCloser()) {
+			open = open[:len(open)-1]
+		}
+		switch {
+		case closerOf(t.kind) != 0, t.kind == tLess && i > 0 && tokens[i-1].kind == tName && tokens[i-1].touches(t):
+			open = append(open, t)
+		case t.kind == tGreater && inAngles(), len(open) > 0 && t.kind == closerOf(open[len(open)-1].kind):
+			open = open[:len(open)-1]
+		}
+	}
+	return open
 }
 
 func (in *input) closerText(t *token) string {
@@ -60,6 +73,8 @@ func (in *input) closerText(t *token) string {
 		return in.text(t)
 	case tTemplateOpen:
 		return "}"
+	case tLess:
+		return ">"
 	}
 	return spelling(closerOf(t.kind))
 }

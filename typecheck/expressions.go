@@ -232,6 +232,7 @@ func (c *checker) selectSuper(s *site, e *syntax.Super) {
 			s.receiver, s.super = this, append(slices.Clone(cl.ir.Supers), c.any)
 			if named, isNamed := e.Type.(*syntax.NamedType); isNamed {
 				s.super = slices.DeleteFunc(s.super, func(t *ir.Type) bool { return t.Class.Name != named.Name.Text })
+				c.host.table.note(named.Name.Span(), c.lookupType(named.Name.Text, c.scope), nil)
 			}
 			return
 		}

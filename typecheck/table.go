@@ -49,9 +49,13 @@ func targetOf(sym symbol) Target { return Target{sym.common().name, sym.common()
 
 func spells(at diag.Span, name string) bool { return strings.Trim(at.Text(), "`@") == name }
 
+// start forgets any earlier pass over the script.
 func (t *table) start(c *checker) {
 	if t != nil {
 		t.checker, t.written, t.implied = c, map[diag.Span]Use{}, nil
+		if t.cursor != nil {
+			*t.cursor = cursor{at: t.cursor.at}
+		}
 	}
 }
 

@@ -3,7 +3,8 @@
 package assist
 
 import (
-	"bytes"
+	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -25,58 +26,77 @@ func (s Script) with(source *diag.Source, text []byte) ([]*diag.Source, *diag.So
 	return sources, changed
 }
 
-// tails finish the constructs whose start alone does not parse: `if (…)`, a `when` entry, a clause and an `if` as a value.
-var tails = []string{"", " {}", " -> Unit", "() -> Unit", " Unit else Unit"}
-
-// outlook puts a filler in place of a span, and checks the script. The parser drops a statement that has an error, so
-// ever more of what follows the span is replaced by closing brackets, until the checker has seen what is sought.
+// outlook puts a filler in place of a span, and checks the script. The parser drops a statement that has an error, so the
+// text is mended in one way after another, until the checker has seen what is sought.
 func (s Script) outlook(at diag.Span, filler string, sought func(typecheck.Outlook) bool) (outlook typecheck.Outlook) {
-	text := at.Source.Text
-	before := slices.Concat(text[:at.Start], []byte(filler))
-	open := grammar.EndingOf(before).Open
-	line := at.Source.LineSpan(at.Line())
-	onLine := slices.IndexFunc(open, func(o grammar.Opener) bool { return o.Offset >= line.Start })
-	if onLine < 0 {
-		onLine = len(open)
-	}
-	inStatement := onLine
-	for inStatement > 0 && open[inStatement-1].Closer != "}" {
-		inStatement--
-	}
-	var tried [][]byte
-	for _, cut := range []struct {
-		open []grammar.Opener
-		rest []byte
-	}{{nil, text[at.End:]}, {open[onLine:], text[line.End:]}, {open[inStatement:], text[line.End:]}, {open, nil}} {
-		for _, tail := range tails {
-			mended := slices.Concat(before, []byte(closing(cut.open, tail)), cut.rest)
-			if slices.ContainsFunc(tried, func(earlier []byte) bool { return bytes.Equal(earlier, mended) }) {
-				continue
-			}
-			tried = append(tried, mended)
-			sources, source := s.with(at.Source, mended)
-			if tail != "" && !parsesAt(source, line.Start, len(before)) {
-				continue
-			}
-			if outlook = typecheck.OutlookAt(sources, s.Host, source, len(before)); sought(outlook) || outlook.Parsed {
-				return outlook
-			}
+	before := slices.Concat(at.Source.Text[:at.Start], []byte(filler))
+	var tried []string
+	for added, rest := range mendings(at, grammar.EndingOf(before).Open) {
+		key := fmt.Sprint(added, len(rest))
+		if slices.Contains(tried, key) {
+			continue
+		}
+		tried = append(tried, key)
+		sources, source := s.with(at.Source, slices.Concat(before, []byte(added), rest))
+		if added != "" && !parsesAt(source, at.Source.LineSpan(at.Line()).Start, len(before)) {
+			continue
+		}
+		if outlook = typecheck.OutlookAt(sources, s.Host, source, len(before)); sought(outlook) || outlook.Parsed {
+			break
 		}
 	}
 	return outlook
 }
 
-// closing closes the brackets from the inside out. The tail goes before the first brace, where the statement ends.
-func closing(open []grammar.Opener, tail string) string {
-	var text strings.Builder
-	for _, opener := range slices.Backward(open) {
-		if opener.Closer == "}" {
-			text.WriteString(tail)
-			tail = ""
-		}
-		text.WriteString(opener.Closer)
+// tails finish the constructs whose start alone does not parse: `if (…)`, a `when` entry, a clause and an `if` as a value.
+var tails = []string{"", " {}", " -> Unit", "() -> Unit", " Unit else Unit"}
+
+// mendings yields what to put after a span, and the part of the source to keep after that. First it keeps all, then it
+// gives up the rest of the line, and at last the rest of the file.
+func mendings(at diag.Span, open []grammar.Opener) iter.Seq2[string, []byte] {
+	text, line := at.Source.Text, at.Source.LineSpan(at.Line())
+	onLine := len(open)
+	for onLine > 0 && open[onLine-1].Offset >= line.Start {
+		onLine--
 	}
-	return text.String() + tail
+	inStatement := onLine
+	for inStatement > 0 && open[inStatement-1].Closer != "}" {
+		inStatement--
+	}
+	return func(yield func(string, []byte) bool) {
+		for _, cut := range []struct {
+			open []grammar.Opener
+			rest []byte
+		}{{nil, text[at.End:]}, {open[onLine:], text[line.End:]}, {open[inStatement:], text[line.End:]}, {open, nil}} {
+			for _, added := range closings(cut.open) {
+				if !yield(added, cut.rest) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// closings lists ways to close some brackets, and to finish the statements that they are in.
+func closings(open []grammar.Opener) (ways []string) {
+	var closers string
+	for _, opener := range slices.Backward(open) {
+		closers += opener.Closer
+	}
+	// A `<` is first taken for a comparison.
+	var asTypes []string
+	if last := strings.LastIndex(closers, ">"); last >= 0 {
+		asTypes = []string{closers[:last+1] + "()" + closers[last+1:], closers, closers + " {}"}
+		closers = strings.ReplaceAll(closers, ">", "")
+	}
+	statement, outer := closers, ""
+	if brace := strings.Index(closers, "}"); brace >= 0 {
+		statement, outer = closers[:brace], closers[brace:]
+	}
+	for _, tail := range tails {
+		ways = append(ways, statement+tail+outer)
+	}
+	return append(append(ways, closers+" {}"), asTypes...)
 }
 
 // parsesAt reports whether no syntax error starts between two offsets, or in the rest of that line.

@@ -76,6 +76,7 @@ func (s *server) Rename(_ context.Context, params *protocol.RenameParams) (*prot
 	if err != nil {
 		return nil, err
 	}
+	v = s.withTests(v)
 	edits, err := v.Rename(v.analysis(), v.source, offset, params.NewName)
 	if err != nil {
 		return nil, refusal(err)

@@ -55,35 +55,38 @@ func (s *server) copyOut(source *diag.Source) (uri.URI, error) {
 	return uri.File(path), err
 }
 
-func (s *server) references(params protocol.TextDocumentPositionParams) (*view, []typecheck.Use, error) {
-	v, offset, err := s.viewAt(params)
-	if err != nil {
-		return nil, nil, err
-	}
+func (v *view) references(offset int) []typecheck.Use {
 	if use, found := v.analysis().UseAt(v.source, offset); found {
-		return v, v.analysis().References(use.Target), nil
+		return v.analysis().References(use.Target)
 	}
-	return v, nil, nil
+	return nil
 }
 
 func (s *server) References(_ context.Context, params *protocol.ReferenceParams) (locations []protocol.Location, _ error) {
-	v, uses, err := s.references(params.TextDocumentPositionParams)
-	for _, use := range uses {
+	v, offset, err := s.viewAt(params.TextDocumentPositionParams)
+	if err != nil {
+		return nil, err
+	}
+	v = s.withTests(v)
+	for _, use := range v.references(offset) {
 		if params.Context.IncludeDeclaration || !use.Declares() {
 			locations = append(locations, protocol.Location{URI: v.uriOf(use.Span.Source), Range: rangeOf(use.Span)})
 		}
 	}
-	return locations, err
+	return locations, nil
 }
 
 func (s *server) DocumentHighlight(_ context.Context, params *protocol.DocumentHighlightParams) (highlights []protocol.DocumentHighlight, _ error) {
-	v, uses, err := s.references(params.TextDocumentPositionParams)
-	for _, use := range uses {
+	v, offset, err := s.viewAt(params.TextDocumentPositionParams)
+	if err != nil {
+		return nil, err
+	}
+	for _, use := range v.references(offset) {
 		if use.Span.Source == v.source {
 			highlights = append(highlights, protocol.DocumentHighlight{Range: rangeOf(use.Span), Kind: protocol.DocumentHighlightKindText})
 		}
 	}
-	return highlights, err
+	return highlights, nil
 }
 
 func (s *server) DocumentSymbol(_ context.Context, params *protocol.DocumentSymbolParams) (protocol.DocumentSymbolResult, error) {

@@ -2,7 +2,7 @@ package lsp
 
 import (
 	"bytes"
-	"fmt"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -45,10 +45,18 @@ func (s *server) currentView(d *document) *view {
 		case setting.key == "contract" && value != "":
 			contract = resolve(d, value)
 		case setting.key == "files" && value != "":
-			s.gather(v, d, setting)
+			for name := range strings.FieldsSeq(value) {
+				if err := s.include(v, resolve(d, name)); err != nil {
+					v.faults.Errorf(setting.at, "cannot read %s: %v", name, err)
+				}
+			}
 		default:
 			v.faults.Errorf(setting.at, "this is no setting").WithHint("write `%s contract FILE` or `%[1]s files FILE…`", settingMark)
 		}
+	}
+	tested, isTest := strings.CutSuffix(d.path, testSuffix)
+	if isTest && v.Sources == nil {
+		_ = s.include(v, tested+scriptSuffix) // tests may stand alone
 	}
 	if !slices.Contains(v.Sources, d.source) {
 		v.Sources = append(v.Sources, d.source)
@@ -59,6 +67,9 @@ func (s *server) currentView(d *document) *view {
 	if contract != "" {
 		v.contract = s.contractAt(contract)
 		v.Host = v.contract.offer
+	}
+	if isTest {
+		v.Host.Flow = nil
 	}
 	if d.view == nil || !d.view.isLike(v) {
 		d.view = v
@@ -71,7 +82,11 @@ func (v *view) isLike(other *view) bool {
 		slices.EqualFunc(v.Sources, other.Sources, func(a, b *diag.Source) bool { return a.Name == b.Name && bytes.Equal(a.Text, b.Text) })
 }
 
-const settingMark = "// effc:"
+const (
+	settingMark  = "// effc:"
+	scriptSuffix = ".effc"
+	testSuffix   = "_test.effc"
+)
 
 // setting is a comment line such as `// effc: contract ../effc.yaml`.
 type setting struct {
@@ -101,27 +116,36 @@ func resolve(d *document, path string) string {
 	return filepath.Join(filepath.Dir(d.path), path)
 }
 
-// gather adds the files that a setting lists. One that is open counts as it is in the editor.
-func (s *server) gather(v *view, d *document, files setting) {
-	for name := range strings.FieldsSeq(files.value) {
-		path := resolve(d, name)
-		if slices.ContainsFunc(v.Sources, func(source *diag.Source) bool { return source.Name == path }) {
-			continue
-		}
-		if open := s.documents[uri.File(path)]; open != nil {
-			v.Sources = append(v.Sources, open.source)
-		} else if text, err := readScript(path); err == nil {
-			v.Sources = append(v.Sources, diag.NewSource(path, text))
-		} else {
-			v.faults.Errorf(files.at, "cannot read %s: %v", name, err)
-		}
+// include adds a file to the script. One that is open counts as it is in the editor.
+func (s *server) include(v *view, path string) error {
+	if slices.ContainsFunc(v.Sources, func(source *diag.Source) bool { return source.Name == path }) {
+		return nil
 	}
+	if open := s.documents[uri.File(path)]; open != nil {
+		v.Sources = append(v.Sources, open.source)
+		return nil
+	}
+	text, err := readScript(path)
+	if err == nil {
+		v.Sources = append(v.Sources, diag.NewSource(path, text))
+	}
+	return err
+}
+
+// withTests adds the file that tests the document, if there is one, since it uses the document's names.
+func (s *server) withTests(v *view) *view {
+	script, isScript := strings.CutSuffix(v.source.Name, scriptSuffix)
+	wider := &view{Script: assist.Script{Sources: slices.Clone(v.Sources), Host: v.Host}, uri: v.uri, source: v.source}
+	if !isScript || !v.uri.IsFile() || s.include(wider, script+testSuffix) != nil {
+		return v
+	}
+	return wider
 }
 
 // readScript leaves out a byte order mark, as an editor does when it opens the file.
 func readScript(path string) ([]byte, error) {
-	if extension := filepath.Ext(path); extension != ".effc" && extension != ".kt" && extension != ".kts" {
-		return nil, fmt.Errorf("a script's name ends in .effc, .kt or .kts")
+	if extension := filepath.Ext(path); extension != scriptSuffix && extension != ".kt" && extension != ".kts" {
+		return nil, errors.New("a script's name ends in .effc, .kt or .kts")
 	}
 	if _, err := stampOf(path); err != nil {
 		return nil, err

@@ -1,0 +1,88 @@
+package assist
+
+import (
+	"flag"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/effc/effc/diag"
+	"github.com/effc/effc/effects"
+	"github.com/effc/effc/typecheck"
+)
+
+var tries = flag.Int("tries", 1, "how many names to try in each test program")
+
+// eachProgram visits the test programs that are whole scripts.
+func eachProgram(t *testing.T, visit func(Script, *typecheck.Analysis, *rand.Rand)) {
+	paths, _ := filepath.Glob("../../testdata/kotlin/*.kt*")
+	samples, _ := filepath.Glob("../../samples/effects/*.effc")
+	if len(paths) == 0 || len(samples) == 0 {
+		t.Fatal("the test programs are missing")
+	}
+	for i, path := range append(paths, samples...) {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := Script{Sources: []*diag.Source{diag.NewSource(path, text)}}
+		if analysis := typecheck.Analyse(s.Sources, s.Host); analysis.Result != nil {
+			visit(s, analysis, rand.New(rand.NewPCG(1, uint64(i))))
+		}
+	}
+}
+
+// A fresh name can clash with nothing, so a refusal after the renamed script is checked means that a use was missed.
+func TestRenamingToAFreshNameFindsEveryUse(t *testing.T) {
+	t.Parallel()
+	renamed := 0
+	eachProgram(t, func(s Script, analysis *typecheck.Analysis, random *rand.Rand) {
+		declared := slices.DeleteFunc(written(analysis), func(use typecheck.Use) bool {
+			heading := use.Span.Source.LineSpan(use.Span.Line()).Text()
+			return !use.Declares() || strings.Contains(heading, "operator")
+		})
+		for range *tries {
+			at := declared[random.IntN(len(declared))].Span
+			if _, err := Renamable(analysis, at.Source, at.Start); err != nil {
+				continue
+			}
+			if _, err := s.Rename(analysis, at.Source, at.Start, "aFreshName"); err != nil {
+				t.Errorf("%s: %v", at, err)
+			}
+			renamed++
+		}
+	})
+	if renamed < 50 {
+		t.Errorf("only %d names could be renamed", renamed)
+	}
+}
+
+// Each name was once being typed, with the rest of its line still missing.
+func TestCompletionOffersWhatTheAuthorWrote(t *testing.T) {
+	t.Parallel()
+	tried, missed := 0, 0
+	eachProgram(t, func(s Script, analysis *typecheck.Analysis, random *rand.Rand) {
+		used := slices.DeleteFunc(written(analysis), typecheck.Use.Declares)
+		for range *tries {
+			use := used[random.IntN(len(used))]
+			analysis.Describe(use)
+			text := use.Span.Source.Text
+			cut := diag.NewSource(use.Span.File(), slices.Concat(text[:use.Span.Start], text[use.Span.Source.LineSpan(use.Span.Line()).End:]))
+			typing := Script{Sources: []*diag.Source{cut}}
+			typing.CallAt(cut, use.Span.Start)
+			_, suggestions := typing.Complete(cut, use.Span.Start)
+			name := effects.Identifier(use.Target.Name)
+			if tried++; !slices.ContainsFunc(suggestions, func(s Suggestion) bool { return strings.TrimSuffix(s.Text, " = ") == name }) {
+				t.Logf("%s: %s is not among %d suggestions after %s", use.Span, name, len(suggestions), cut.LineSpan(use.Span.Line()).Text())
+				missed++
+			}
+		}
+	})
+	// What was cut off may be what gave a name its meaning, as `to = ` does.
+	if t.Logf("missed %d of %d", missed, tried); tried < 100 || missed*20 > tried {
+		t.Fail()
+	}
+}
