@@ -24,7 +24,7 @@ type link interface {
 	// started comes before the handshake.
 	started()
 	// connect follows the handshake, which named the address. The connection has carried the start frame.
-	connect(network, address string, spooled bool) (io.ReadWriter, error)
+	connect(network, address string, spool *os.File) (io.ReadWriter, error)
 	// close follows the guest's end, whichever of the steps above were taken.
 	close()
 }
@@ -52,7 +52,7 @@ func launch(ctx context.Context, p *Program, start []byte) (*guest, error) {
 	g.client = plugin.NewClient(g.clientConfig(parent))
 	_, err = g.client.Start()
 	if err == nil {
-		g.conn, err = g.link.connect(g.network, g.address, g.spool != nil)
+		g.conn, err = g.link.connect(g.network, g.address, g.spool)
 	} else if g.command != nil {
 		err = fmt.Errorf("it did not shake hands as a script of this version of effc: %w", err)
 	}

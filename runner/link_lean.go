@@ -3,17 +3,13 @@ package runner
 import (
 	"io"
 	"os"
-
-	"github.com/effc/effc/guest/wire"
 )
 
 // leanLink carries the frames over two pipes that the guest inherits. They take half as long as a socket pair.
 type leanLink struct {
 	start              []byte
 	toGuest, fromGuest *os.File
-	// polled is the number of fromGuest.
-	polled  uintptr
-	spinner wire.Spinner
+	mail               mail
 }
 
 func (l *leanLink) prepare(_ []string, _ string) (environment []string, channel []*os.File, err error) {
@@ -26,19 +22,32 @@ func (l *leanLink) prepare(_ []string, _ string) (environment []string, channel 
 
 // started does not wait for the handshake: nothing that the guest sends is read before that has been checked.
 func (l *leanLink) started() {
-	_, _ = l.toGuest.Write(l.start) // a guest that has gone is noticed by the reader
+	_, _ = l.Write(l.start) // a guest that has gone is noticed by the reader
 }
 
-func (l *leanLink) connect(string, string, bool) (io.ReadWriter, error) {
-	l.polled, l.spinner = l.fromGuest.Fd(), wire.NewSpinner()
+func (l *leanLink) connect(_, _ string, spool *os.File) (io.ReadWriter, error) {
+	l.mail.spool, l.mail.pipe = spool, l.fromGuest.Fd()
 	return l, nil
 }
 
 func (l *leanLink) Read(data []byte) (int, error) {
-	l.spinner.Await(l.polled)
-	return l.fromGuest.Read(data)
+	if n := l.mail.take(data); n > 0 {
+		return n, nil
+	}
+	n, err := l.fromGuest.Read(data)
+	l.mail.receiver.Piped(n)
+	return n, err
 }
 
-func (l *leanLink) Write(data []byte) (int, error) { return l.toGuest.Write(data) }
+// Write must carry all that the guest is sent, which the mailbox counts.
+func (l *leanLink) Write(data []byte) (int, error) {
+	if l.mail.offer(data) {
+		return len(data), nil
+	}
+	return l.toGuest.Write(data)
+}
 
-func (l *leanLink) close() { closeFiles(l.toGuest, l.fromGuest) }
+func (l *leanLink) close() {
+	l.mail.close()
+	closeFiles(l.toGuest, l.fromGuest)
+}

@@ -30,7 +30,7 @@ func (l *portableLink) prepare(variables []string, directory string) ([]string, 
 
 func (l *portableLink) started() {}
 
-func (l *portableLink) connect(network, address string, spooled bool) (io.ReadWriter, error) {
+func (l *portableLink) connect(network, address string, spool *os.File) (io.ReadWriter, error) {
 	if !mayDial(network, address, l.directory) {
 		return nil, fmt.Errorf("it named the address %.100q, which is not its own", address)
 	}
@@ -50,7 +50,7 @@ func (l *portableLink) connect(network, address string, spooled bool) (io.ReadWr
 	if err != nil {
 		return nil, err
 	}
-	stream, err := dispensed.(script).openStream(spooled)
+	stream, err := dispensed.(script).openStream(spool != nil)
 	if err != nil {
 		return nil, err
 	}

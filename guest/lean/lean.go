@@ -22,20 +22,39 @@ func init() {
 	if _, err := io.WriteString(file(syscall.Stdout), wire.LeanHandshake); err != nil {
 		syscall.Exit(1)
 	}
-	guest.Attach(&channel{file(wire.ToHostFile), wire.NewSpinner()}, spool)
+	guest.Attach(&channel{spool: spool}, spool)
 }
 
 // Main runs the script and exits.
 func Main(program *guest.Program) { guest.Serve(program) }
 
 type channel struct {
-	io.Writer
-	spinner wire.Spinner
+	spool    *wire.Spool
+	sender   wire.Sender
+	receiver wire.Receiver
+	reads    int
 }
 
 func (c *channel) Read(p []byte) (int, error) {
-	c.spinner.Await(wire.FromHostFile)
-	return file(wire.FromHostFile).Read(p)
+	if c.reads++; c.reads > wire.FirstReads {
+		if n := c.receiver.Take(&c.spool.ToGuest, wire.FromHostFile, p); n > 0 {
+			return n, nil
+		}
+	}
+	n, err := file(wire.FromHostFile).Read(p)
+	c.receiver.Piped(n)
+	return n, err
+}
+
+func (c *channel) Write(p []byte) (int, error) {
+	var box *wire.Mailbox
+	if c.reads > wire.FirstReads {
+		box = &c.spool.ToHost
+	}
+	if c.sender.Offer(box, p) {
+		return len(p), nil
+	}
+	return file(wire.ToHostFile).Write(p)
 }
 
 // file stands in for os.File, whose package would be linked and initialised for every script.

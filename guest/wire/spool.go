@@ -9,10 +9,13 @@ type Spool struct {
 	// Written counts all the bytes of output so far. It grows after they are in the ring.
 	Written int64
 	Ring    [MaxText]byte
+	// The mailboxes of a lean guest each start a cache line, and fill the ring's last page.
+	_               [40]byte
+	ToGuest, ToHost Mailbox
 }
 
 // SpoolSize is the size of a Spool in memory.
-const SpoolSize = 3*8 + MaxText
+const SpoolSize = 3*8 + MaxText + 40 + 2*(8+MailboxSize)
 
 // Since returns the output that follows the first sent bytes. It reports false if the ring does not hold that.
 func (s *Spool) Since(sent int64) ([]byte, bool) {
