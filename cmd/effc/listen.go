@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/effc/effc/internal/access"
 	"github.com/effc/effc/internal/web"
 )
 
@@ -46,4 +47,17 @@ func readBearerToken(path string) (string, error) {
 		return "", usagef("%s must hold one word of %d to %d ASCII characters; remove it to have a token made", path, web.MinToken, web.MaxToken)
 	}
 	return token, nil
+}
+
+// readAccess reads a file of tenants and their tokens.
+func readAccess(path string) (*access.File, error) {
+	text, err := readFile(path, access.MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	file, err := access.Parse(path, text)
+	if err != nil {
+		return nil, usagef("%w", err)
+	}
+	return file, nil
 }

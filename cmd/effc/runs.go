@@ -17,6 +17,7 @@ import (
 
 	"github.com/effc/effc"
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/records"
 	"github.com/effc/effc/journal"
 	"github.com/effc/effc/journal/spans"
 )
@@ -56,12 +57,8 @@ func addFilter(command *cobra.Command, filter *journal.Filter) {
 	flags.Func("until", "only runs that started before the `TIME`", timeInto(&filter.Until))
 	flags.StringVar(&filter.Parent, "parent", "", "only the children of the run with this `ID`")
 	flags.Func("status", "only runs with this `STATUS`, such as waiting or unfinished", func(text string) error {
-		statuses := []effc.Status{
-			effc.StatusOK, effc.StatusFailed, effc.StatusInvalid, effc.StatusUnverified, effc.StatusDenied, effc.StatusExhausted,
-			effc.StatusWaiting, effc.StatusCancelled, effc.StatusInternal, journal.Unfinished, journal.Damaged,
-		}
-		if filter.Status = text; !slices.Contains(statuses, effc.Status(text)) {
-			return fmt.Errorf("expected one of %v", statuses)
+		if filter.Status = text; !slices.Contains(records.Statuses(), text) {
+			return fmt.Errorf("expected one of %v", records.Statuses())
 		}
 		return nil
 	})

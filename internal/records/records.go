@@ -56,3 +56,14 @@ type Evidence struct {
 func NewEvidence(run *journal.Run, values bool) Evidence {
 	return Evidence{run.Summary(), run.Erased, run.Lines(values)}
 }
+
+// Statuses lists those that a run in the journal can have.
+func Statuses() (names []string) {
+	for _, status := range []effc.Status{
+		effc.StatusOK, effc.StatusFailed, effc.StatusInvalid, effc.StatusUnverified, effc.StatusDenied, effc.StatusExhausted,
+		effc.StatusWaiting, effc.StatusCancelled, effc.StatusInternal, journal.Unfinished, journal.Damaged,
+	} {
+		names = append(names, string(status))
+	}
+	return names
+}

@@ -61,6 +61,8 @@ func ErrorOf(err error) *Error {
 
 // Refuse answers with an error.
 func Refuse(w http.ResponseWriter, err error) {
+	// The server goes on to discard the body, which a client could otherwise hold back for ever.
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(headerTimeout))
 	refusal := ErrorOf(err)
 	if refusal.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="effc"`)

@@ -23,13 +23,17 @@ const (
 	writeTimeout, writeChunk = 30 * time.Second, 64 << 10
 )
 
-// Decode reads a body of at most limit bytes into a struct, and refuses members that it does not have. An empty body
-// stands for {}.
+// Decode is ReadBody and then Unmarshal.
 func Decode(w http.ResponseWriter, r *http.Request, limit int64, into any) error {
-	body, err := readBody(w, r, limit)
+	body, err := ReadBody(w, r, limit)
 	if err != nil {
 		return err
 	}
+	return Unmarshal(body, into)
+}
+
+// Unmarshal fills a struct from a body, and refuses members that it does not have. An empty body stands for {}.
+func Unmarshal(body []byte, into any) error {
 	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))); len(body) == 0 {
 		return nil
 	}
@@ -47,7 +51,11 @@ func Decode(w http.ResponseWriter, r *http.Request, limit int64, into any) error
 	return nil
 }
 
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+// ReadBody reads a body that has at most limit bytes, and that arrives in time.
+func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	if r.ContentLength == 0 {
+		return nil, nil
+	}
 	tooLarge := Errorf(http.StatusRequestEntityTooLarge, "too_large", "the body is larger than %s", humanize.IBytes(uint64(limit)))
 	if r.ContentLength > limit {
 		return nil, tooLarge
@@ -61,6 +69,8 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 		return nil, tooLarge
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, Errorf(http.StatusRequestTimeout, "timeout", "the body did not arrive within %s", bodyTimeout)
+	case errors.As(err, new(*Error)):
+		return nil, err
 	case err != nil:
 		return nil, Invalidf("the body cannot be read: %v", err)
 	}
