@@ -63,7 +63,7 @@ func (r *Receiver) await(box *Mailbox, pipe uintptr) bool {
 			r.open = true
 			atomic.StoreInt64(&box.State, open)
 		}
-		r.spinner.spin(func() bool { return atomic.LoadInt64(&box.State) != open || readable(pipe) })
+		r.spinner.spin(func() bool { return atomic.LoadInt64(&box.State) != open }, func() bool { return readable(pipe) })
 	}
 	if r.open && !atomic.CompareAndSwapInt64(&box.State, open, 0) {
 		if state := atomic.LoadInt64(&box.State); state < 0 && state >= -MailboxSize {
