@@ -73,7 +73,7 @@ func (h *Host) configure(config hostConfig) (err error) {
 	if h.tenancy.machine, h.account, err = newMachine(config.capacity); err != nil {
 		return err
 	}
-	if h.tenancy.programs, err = newProgramCache(config.pools); err != nil {
+	if err := h.openPools(config); err != nil {
 		return err
 	}
 	cacheDir := locate(config.cacheDir, userdir.Cache)
@@ -123,7 +123,7 @@ func (h *Host) gatherHandlers(config hostConfig, own ...directory) error {
 	if config.contract == nil {
 		return nil
 	}
-	var protected []string
+	protected := slices.Clone(config.protected)
 	for _, dir := range own {
 		if dir.missing == nil {
 			protected = append(protected, dir.path)

@@ -70,6 +70,8 @@ type hostConfig struct {
 	progress           io.Writer
 	journal            func(*Host) (*journal.Journal, error)
 	capacity           *Capacity
+	protected          []string
+	launcher           Launcher
 	pools              *Pools
 	scopeOptions       func(Tenant) ([]HostOption, error)
 	closers            []func() error
@@ -142,6 +144,11 @@ func WithProvider(kind string, provider Provider) HostOption {
 // EFFC_CACHE_DIR and EFFC_STATE_DIR can set.
 func WithDirectories(cache, state string) HostOption {
 	return hostOption(func(c *hostConfig) { c.cacheDir, c.stateDir = cache, state })
+}
+
+// WithProtected keeps files and directories from every script, even under a mount, as effc's own are kept.
+func WithProtected(paths ...string) HostOption {
+	return hostOption(func(c *hostConfig) { c.protected = append(c.protected, paths...) })
 }
 
 // WithProgress reports the one-time build of the runtime to w.

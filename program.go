@@ -44,7 +44,7 @@ type script struct {
 }
 
 func (h *Host) newProgram(built *artifact.Artifact) (*Program, error) {
-	loaded, err := runner.Load(built)
+	loaded, err := h.tenancy.supply.Load(built, h.policy.Confinement)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (s *script) hold() *Program {
 	return p
 }
 
-// Run runs the script once, in a new process that is gone when Run returns.
+// Run runs the script once, in a new process that has been killed when Run returns.
 //
 // The input fills the entry point's parameters by name. It is a struct, a map, JSON text as a json.RawMessage or
 // []byte, or nil. The result is never nil: after an error it tells what was printed, spent and written until then.

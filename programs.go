@@ -1,29 +1,12 @@
 package effc
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
-
-// DefaultPrograms is how many programs a host and its scopes keep ready, unless Pools says otherwise.
-const DefaultPrograms = 64
-
-// Pools bounds what a host and all its scopes keep ready. A field that is zero has its default.
-type Pools struct {
-	// Programs bounds the cache of programs. Each takes a descriptor, and twice the size of its binary in memory.
-	Programs int
-}
-
-// WithPools is for a host that lives long. Compile and Load then find a program in memory if they have made it lately,
-// and a program that is run again has processes started for it in advance.
-func WithPools(pools Pools) HostOption {
-	return hostOption(func(c *hostConfig) { c.pools = &pools })
-}
 
 // programKey keeps apart the names that callers choose and those of effc's own making.
 type programKey struct {
@@ -56,13 +39,10 @@ type programCache struct {
 	evicted []*Program
 }
 
-func newProgramCache(pools *Pools) (c *programCache, err error) {
-	c = &programCache{always: pools != nil, loading: map[cacheKey]chan struct{}{}}
-	size := cmp.Or(cmp.Or(pools, new(Pools)).Programs, DefaultPrograms)
-	if c.kept, err = simplelru.NewLRU(size, func(_ cacheKey, p *Program) { c.evicted = append(c.evicted, p) }); err != nil {
-		return nil, fmt.Errorf("a cache cannot hold %d programs", size)
-	}
-	return c, nil
+func newProgramCache(size int, always bool) (c *programCache, err error) {
+	c = &programCache{always: always, loading: map[cacheKey]chan struct{}{}}
+	c.kept, err = simplelru.NewLRU(size, func(_ cacheKey, p *Program) { c.evicted = append(c.evicted, p) })
+	return c, err
 }
 
 // Program gives the program that this host or scope keeps under a key. If it has none it calls load, once however many

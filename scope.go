@@ -11,6 +11,7 @@ import (
 
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/internal/admission"
+	"github.com/effc/effc/runner"
 )
 
 // MaxScopeName bounds the bytes of a scope's name.
@@ -27,6 +28,7 @@ type tenancy struct {
 	root     *Host
 	machine  *admission.Machine
 	programs *programCache
+	supply   *runner.Supply
 	options  func(Tenant) ([]HostOption, error)
 	// providers and setups are what the root's contract made its handlers of.
 	providers map[string]Provider
@@ -163,8 +165,14 @@ func (h *Host) derive(root *Host, options []HostOption) (err error) {
 }
 
 func (c *hostConfig) checkForScope() error {
-	if c.cacheDir != "" || c.stateDir != "" || c.progress != nil || c.capacity != nil || c.pools != nil || c.scopeOptions != nil || len(c.providers) > 0 {
-		return errors.New("directories, providers, progress, capacity, pools and the options of scopes are the host's to set")
+	for option, given := range map[string]bool{
+		"WithDirectories": c.cacheDir != "" || c.stateDir != "", "WithProgress": c.progress != nil, "WithCapacity": c.capacity != nil,
+		"WithPools": c.pools != nil, "WithLauncher": c.launcher != nil, "WithScopeOptions": c.scopeOptions != nil,
+		"WithProvider": len(c.providers) > 0, "WithProtected": len(c.protected) > 0,
+	} {
+		if given {
+			return fmt.Errorf("effc.%s is for the host, and not for one scope", option)
+		}
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/effc/effc/effects"
 )
 
@@ -38,6 +40,7 @@ type Contract struct {
 	resultNotAfter effects.Labels
 	resultLimits   []node
 	autoImport     bool
+	confinement    effects.Confinement
 	limits         []limit
 	secrets        *effects.Scrubber
 }
@@ -83,7 +86,7 @@ func parse(path string, data []byte, inert bool) (*Contract, error) {
 
 var topLevelKeys = vocabulary{
 	what:  "key",
-	known: []string{"handlers", "allow", "auto_import", "budget", "artifacts", "input", "result", "$schema"},
+	known: []string{"handlers", "allow", "auto_import", "budget", "confinement", "artifacts", "input", "result", "$schema"},
 }
 
 func (c *Contract) readSection(key, value node) error {
@@ -98,6 +101,8 @@ func (c *Contract) readSection(key, value node) error {
 		return value.Decode(new(string))
 	case "artifacts":
 		return c.readArtifacts(value)
+	case "confinement":
+		return c.readConfinement(value)
 	case "input":
 		return c.readInput(value)
 	case "result":
@@ -106,6 +111,16 @@ func (c *Contract) readSection(key, value node) error {
 		return value.eachMember(c.readLimit)
 	}
 	return topLevelKeys.refuse(key)
+}
+
+func (c *Contract) readConfinement(value node) (err error) {
+	if value.Kind != yaml.ScalarNode || value.isNull() {
+		return value.expected("a level, such as sandbox")
+	}
+	if c.confinement, err = effects.ParseConfinement(value.Value); err != nil {
+		return value.errorf("%v", err)
+	}
+	return nil
 }
 
 // File is the contract's absolute path.
@@ -145,6 +160,6 @@ func (c *Contract) Policy(signatures []effects.Signature, base effects.Budget, p
 	}
 	return effects.Policy{
 		Allow: allow, AutoImport: c.autoImport, Budget: base, Artifacts: c.artifacts, Results: results, Secrets: c.secrets,
-		Input: c.input, ResultNotAfter: c.resultNotAfter, Handlers: c.handlersDigest(), File: c.file,
+		Input: c.input, ResultNotAfter: c.resultNotAfter, Handlers: c.handlersDigest(), File: c.file, Confinement: c.confinement,
 	}, nil
 }

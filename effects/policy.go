@@ -29,6 +29,8 @@ type Policy struct {
 	ResultNotAfter Labels `json:",omitempty"`
 	// Labelled is set on a narrowing of a policy with labels. Stored data has them still, whatever rules are left.
 	Labelled bool `json:",omitempty"`
+	// Confinement is the least that a run's process must have.
+	Confinement Confinement `json:",omitempty"`
 	// Handlers is a digest of the settings that the contract gives its handlers.
 	Handlers string `json:",omitempty"`
 	// File is the path of the host's contract, if it has one.
@@ -93,6 +95,7 @@ func (p Policy) Narrow(other Policy) Policy {
 	narrowed.Results = slices.Concat(p.Results, other.Results)
 	narrowed.Input, narrowed.ResultNotAfter = p.Input.Union(other.Input), p.ResultNotAfter.Union(other.ResultNotAfter)
 	narrowed.Labelled = p.HasLabels() || other.HasLabels()
+	narrowed.Confinement = max(p.Confinement, other.Confinement)
 	narrowed.Terms = slices.Concat(p.Terms, other.Terms)
 	return narrowed
 }

@@ -45,7 +45,7 @@ func TestOnlyStaleLaunchesAreSwept(t *testing.T) {
 			t.Fatal("cannot make", path)
 		}
 	}
-	sweepLaunches(parent)
+	sweep(parent, launchPrefix, os.RemoveAll)
 	if left, _ := os.ReadDir(parent); len(left) != 2 || left[0].Name() != launchPrefix+"2" {
 		t.Errorf("what is left is %v", left)
 	}

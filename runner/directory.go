@@ -18,16 +18,16 @@ var sweeping sync.Once
 
 func newLaunchDirectory() (string, error) {
 	parent := socketParent()
-	sweeping.Do(func() { go sweepLaunches(parent) })
+	sweeping.Do(func() { go sweep(parent, launchPrefix, os.RemoveAll) })
 	return os.MkdirTemp(parent, launchPrefix)
 }
 
-// sweepLaunches passes over what it cannot remove, such as another user's.
-func sweepLaunches(parent string) {
-	paths, _ := filepath.Glob(filepath.Join(parent, launchPrefix+"[0-9]*"))
+// sweep removes the directories that dead hosts have left. It passes over what it cannot, such as another user's.
+func sweep(parent, prefix string, remove func(string) error) {
+	paths, _ := filepath.Glob(filepath.Join(parent, prefix+"[0-9]*"))
 	for _, path := range paths {
 		if info, err := os.Lstat(path); err == nil && info.IsDir() && time.Since(info.ModTime()) > staleLaunch {
-			_ = os.RemoveAll(path)
+			_ = remove(path)
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (g *gateway) spend(resource effects.Resource, amount int64) *Error {
 
 // session gives the facts that each start and resume records.
 func (g *gateway) session() journal.Detail {
-	detail := journal.Detail{By: g.request.By, Contract: g.request.Policy.Digest(), Confinement: Confinement(), Budget: &g.budget}
+	detail := journal.Detail{By: g.request.By, Contract: g.request.Policy.Digest(), Confinement: g.confinement(), Budget: &g.budget}
 	detail.ContractFile = g.request.Policy.File
 	for _, term := range g.request.Policy.Terms {
 		if named, ok := term.(fmt.Stringer); ok {
@@ -47,6 +47,17 @@ func (g *gateway) session() journal.Detail {
 		}
 	}
 	return detail
+}
+
+// required is the level of confinement that the run must have.
+func (g *gateway) required() effects.Confinement {
+	return max(g.program.least, g.request.Policy.Confinement)
+}
+
+// confinement is for a run that has been prepared, and so has a launcher.
+func (g *gateway) confinement() []string {
+	launcher, _ := g.program.supply.launcherFor(g.required())
+	return Confinement(launcher)
 }
 
 // begin starts the journal of a new run.

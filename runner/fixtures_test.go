@@ -76,7 +76,18 @@ func artifactOf(shape artifact.Shape, binary []byte) *artifact.Artifact {
 
 func load(t testing.TB, built *artifact.Artifact) *runner.Program {
 	t.Helper()
-	program, err := runner.Load(built)
+	return loadFrom(t, newSupply(t, nil, runner.PoolLimits{}), built)
+}
+
+func newSupply(t testing.TB, launcher runner.Launcher, limits runner.PoolLimits) *runner.Supply {
+	supply := runner.NewSupply(launcher, limits)
+	t.Cleanup(func() { _ = supply.Close() })
+	return supply
+}
+
+func loadFrom(t testing.TB, supply *runner.Supply, built *artifact.Artifact) *runner.Program {
+	t.Helper()
+	program, err := supply.Load(built, effects.OwnProcess)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,12 +12,14 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/effc/effc/guest/wire"
+	"github.com/effc/effc/internal/priority"
 )
 
 const (
 	fixedSize = unix.F_SEAL_SHRINK | unix.F_SEAL_GROW | unix.F_SEAL_SEAL
 	// firstExtraFile is the number that a child has for the first of its ExtraFiles.
 	firstExtraFile = 3
+	ownDescriptors = "/proc/self/fd"
 )
 
 // image is a binary in sealed memory, which nothing can change and no path leads to.
@@ -42,29 +44,37 @@ func newImage(binary []byte) (*image, error) {
 
 // start gives the child the image under a number of its own, since the host's may be reused while the child's files
 // are put in place. The guest closes it.
-func (i *image) start(command *exec.Cmd) error {
-	command.Path = fmt.Sprintf("/proc/self/fd/%d", firstExtraFile+len(command.ExtraFiles))
+func (i *image) start(command *exec.Cmd, class priority.Class, launch func() error) error {
+	command.Path = fmt.Sprintf("%s/%d", ownDescriptors, firstExtraFile+len(command.ExtraFiles))
 	command.ExtraFiles = append(command.ExtraFiles, i.file)
 	command.Dir = "/"
-	started := make(chan error, 1)
-	launcher() <- func() { started <- command.Start() }
-	return <-started
+	return onLaunchThread(class, launch)
 }
 
 func (i *image) close() error { return i.file.Close() }
 
-// launcher is a thread that lasts as long as the host. Linux sends the death signal when the thread that started a
-// process ends, and Go ends threads when it likes.
-var launcher = sync.OnceValue(func() chan<- func() {
-	launches := make(chan func())
-	go func() {
-		runtime.LockOSThread()
-		for launch := range launches {
-			launch()
-		}
-	}()
-	return launches
-})
+// launchThreads last as long as the host. Linux sends the death signal when the thread that started a process ends,
+// and Go ends threads when it likes. Each class has its own, so that no start waits behind those of a lower one.
+var launchThreads [priority.Count]struct {
+	started  sync.Once
+	launches chan func()
+}
+
+func onLaunchThread(class priority.Class, launch func() error) error {
+	thread := &launchThreads[class]
+	thread.started.Do(func() {
+		thread.launches = make(chan func())
+		go func() {
+			runtime.LockOSThread()
+			for launch := range thread.launches {
+				launch()
+			}
+		}()
+	})
+	ended := make(chan error, 1)
+	thread.launches <- func() { ended <- launch() }
+	return <-ended
+}
 
 // processAttributes gives the guest a group of its own, so that a terminal's Ctrl-C reaches only the host.
 func processAttributes() *syscall.SysProcAttr {

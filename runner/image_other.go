@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/effc/effc/guest/wire"
+	"github.com/effc/effc/internal/priority"
 )
 
 // image is a binary in a directory that only this user can enter.
@@ -27,9 +28,17 @@ func newImage(binary []byte) (*image, error) {
 	return i, nil
 }
 
-func (i *image) start(command *exec.Cmd) error {
+func (i *image) start(command *exec.Cmd, _ priority.Class, launch func() error) error {
 	command.Path = i.path
-	return command.Start()
+	return launch()
 }
+
+// ownProtections are those that hold under any launcher.
+func ownProtections() []string {
+	return []string{"the process exits when it notices that its host has gone"}
+}
+
+// limitMemory is left to the launcher here.
+func limitMemory(int, uint64, uint64) error { return nil }
 
 func (i *image) close() error { return os.RemoveAll(filepath.Dir(i.path)) }

@@ -7,9 +7,10 @@ import (
 
 // leanLink carries the frames over two pipes that the guest inherits. They take half as long as a socket pair.
 type leanLink struct {
-	start              []byte
 	toGuest, fromGuest *os.File
 	mail               mail
+	// patient does without the mailbox. Watching it for a guest of low priority would be work at the host's own.
+	patient bool
 }
 
 func (l *leanLink) prepare(_ []string, _ string) (environment []string, channel []*os.File, err error) {
@@ -20,13 +21,10 @@ func (l *leanLink) prepare(_ []string, _ string) (environment []string, channel 
 	return nil, channel, err
 }
 
-// started does not wait for the handshake: nothing that the guest sends is read before that has been checked.
-func (l *leanLink) started() {
-	_, _ = l.Write(l.start) // a guest that has gone is noticed by the reader
-}
-
 func (l *leanLink) connect(_, _ string, spool *os.File) (io.ReadWriter, error) {
-	l.mail.spool, l.mail.pipe = spool, l.fromGuest.Fd()
+	if !l.patient {
+		l.mail.spool, l.mail.pipe = spool, l.fromGuest.Fd()
+	}
 	return l, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/rpc"
 	"os"
+	"path/filepath"
 
 	"github.com/hashicorp/go-plugin"
 
@@ -18,7 +19,6 @@ var plugins = plugin.PluginSet{wire.PluginName: scriptPlugin{}}
 
 // portableLink dispenses the guest's plugin, and carries the frames over a stream of go-plugin's broker.
 type portableLink struct {
-	start     []byte
 	directory string
 	socket    net.Conn
 }
@@ -28,9 +28,10 @@ func (l *portableLink) prepare(variables []string, directory string) ([]string, 
 	return variables, nil, nil
 }
 
-func (l *portableLink) started() {}
-
 func (l *portableLink) connect(network, address string, spool *os.File) (io.ReadWriter, error) {
+	if network == "unix" && filepath.IsLocal(address) { // from a guest that cannot name the host's directories
+		address = filepath.Join(l.directory, address)
+	}
 	if !mayDial(network, address, l.directory) {
 		return nil, fmt.Errorf("it named the address %.100q, which is not its own", address)
 	}
@@ -50,12 +51,7 @@ func (l *portableLink) connect(network, address string, spool *os.File) (io.Read
 	if err != nil {
 		return nil, err
 	}
-	stream, err := dispensed.(script).openStream(spool != nil)
-	if err != nil {
-		return nil, err
-	}
-	_, _ = stream.Write(l.start) // a guest that has gone is noticed by the reader
-	return stream, nil
+	return dispensed.(script).openStream(spool != nil)
 }
 
 func (l *portableLink) close() {

@@ -19,18 +19,24 @@ const maxHandshake = 4 << 10
 // process is go-plugin's Runner for a guest. go-plugin's own would hand the guest the host's standard input, let it
 // outlive the host, and dial any address that it names.
 type process struct {
-	executable *executable
-	link       link
-	// run ends when the process must.
-	run context.Context
+	placement
+	launcher Launcher
+	link     link
+	portable bool
+	// starting bounds the launch. unbind undoes the last bind, and reports false if that has killed the process.
+	starting context.Context
+	unbind   func() bool
+	// parent holds go-plugin's directory, until that is removed.
+	parent string
 	// What go-plugin offers the guest:
 	variables []string
 	directory string
 	// What the guest's handshake named:
 	network, address string
 
-	// command is nil until the process has started.
+	// command is nil until the process has started, and enclosure until its launcher has finished.
 	command        *exec.Cmd
+	enclosure      Enclosure
 	stdout, stderr *os.File
 	spool          *os.File
 	crash          *crashWatch
@@ -39,9 +45,9 @@ type process struct {
 	wait    func() error
 }
 
-func newProcess(ctx context.Context, program *Program) *process {
-	p := &process{executable: program.executable, run: ctx, drained: make(chan struct{})}
-	p.crash = &crashWatch{sources: program.sources, enough: p.kill}
+func newProcess(ctx context.Context, where placement) *process {
+	p := &process{placement: where, starting: ctx, drained: make(chan struct{})}
+	p.crash = &crashWatch{sources: where.program.sources, enough: p.kill}
 	return p
 }
 
@@ -50,9 +56,28 @@ func (p *process) Start(context.Context) error {
 	if err := p.spawn(); err != nil {
 		return err
 	}
-	context.AfterFunc(p.run, p.kill)
-	p.link.started()
+	p.bind(p.starting)
+	if p.starting = nil; !p.portable {
+		p.removeDirectory() // while the guest is busy with its own start
+	}
 	return nil
+}
+
+// bind has the process killed when the context ends.
+func (p *process) bind(ctx context.Context) { p.unbind = context.AfterFunc(ctx, p.kill) }
+
+func (p *process) removeDirectory() {
+	_ = os.RemoveAll(p.parent) // or a later host's sweep does
+	p.parent = ""
+}
+
+func (p *process) ended() bool {
+	select {
+	case <-p.drained:
+		return true
+	default:
+		return false
+	}
 }
 
 func (p *process) spawn() error {
@@ -76,10 +101,28 @@ func (p *process) spawn() error {
 	if p.spool != nil {
 		command.ExtraFiles = append([]*os.File{p.spool}, channel...) // in the order of package wire
 	}
-	if err := p.executable.start(command); err != nil {
-		return err
+	err = p.program.executable.start(command, p.class, func() error { return p.enclose(command) })
+	if command.Process != nil {
+		p.command, p.wait = command, sync.OnceValue(command.Wait)
 	}
-	p.command, p.wait = command, sync.OnceValue(command.Wait)
+	return err
+}
+
+func (p *process) enclose(command *exec.Cmd) error {
+	var directory string
+	if p.portable {
+		directory = p.directory
+	}
+	enclosure, err := p.launcher.Start(command, directory)
+	switch {
+	case err != nil:
+		return err
+	case command.Process == nil:
+		return errors.New("the launcher has not started it")
+	case enclosure == nil:
+		enclosure = unenclosed{}
+	}
+	p.enclosure = enclosure
 	return nil
 }
 
@@ -88,6 +131,12 @@ func (p *process) kill() { _ = p.command.Process.Kill() }
 
 // release frees the host's side of a process that has been reaped, or has never started.
 func (p *process) release() {
+	if p.unbind != nil {
+		p.unbind()
+	}
+	if p.enclosure != nil {
+		_ = p.enclosure.Close() // the run's end does not depend on it
+	}
 	p.link.close()
 	closeFiles(p.stdout, p.stderr, p.spool)
 }

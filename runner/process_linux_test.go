@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -59,7 +60,7 @@ func openFiles(pid int) map[string]string {
 // whileIdle looks at a guest that is waiting for an answer.
 func whileIdle(t testing.TB, program *runner.Program, look func(pid int)) (*runner.Result, error) {
 	return program.Run(t.Context(), acting("call", "desk.echo", 1, func(context.Context, string, string) (any, error) {
-		look(childrenOf(os.Getpid())[0])
+		look(slices.Min(childrenOf(os.Getpid()))) // a pool gives out its oldest
 		return "", nil
 	}))
 }
@@ -81,9 +82,12 @@ func wantEmpty(t *testing.T, directory string) {
 }
 
 func TestForbiddenSystemCallsEndTheGuest(t *testing.T) {
-	inEachShape(t, func(t *testing.T, program *runner.Program) {
+	inEachPlace(t, func(t *testing.T, program *runner.Program) {
 		directory := t.TempDir()
-		for _, act := range []string{"open", "socket", "exec", "fork", "kill", "tgkill", "map code", "raise limit", "other abi"} {
+		for _, act := range []string{
+			"open", "socket", "exec", "fork", "kill", "tgkill", "map code", "map shared", "map stack", "poison", "unshare",
+			"raise limit", "raise priority", "other abi",
+		} {
 			t.Run(act, func(t *testing.T) {
 				_, err := program.Run(t.Context(), acting(act, filepath.Join(directory, "file"), 0, echo))
 				wantEnding(t, err, runner.Internal, "forbidden system call")
@@ -103,7 +107,7 @@ func TestTheGuestInheritsNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = private.Close() }()
-	inEachShape(t, func(t *testing.T, program *runner.Program) {
+	inEachPlace(t, func(t *testing.T, program *runner.Program) {
 		defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
 		os.Stdin = private
 		leaked, _ := syscall.Dup(int(private.Fd())) // without close-on-exec
@@ -150,7 +154,7 @@ func TestTheBinaryCannotChangeAfterLoading(t *testing.T) {
 }
 
 func TestNoEndingLeavesAnythingBehind(t *testing.T) {
-	inEachShape(t, func(t *testing.T, program *runner.Program) {
+	underEachLauncher(t, func(t *testing.T, program *runner.Program) {
 		temporary := shortTempDir(t)
 		t.Setenv("TMPDIR", temporary)
 		mustRun(t, program, acting("return", "", 0, echo)) // starts the threads and pollers that stay
@@ -198,7 +202,7 @@ func TestAGuestThatIsKilledIsReported(t *testing.T) {
 
 // A goroutine that ends while it is locked takes its thread with it, and any child that the thread started.
 func TestGuestsOutliveTheHostsThreads(t *testing.T) {
-	inEachShape(t, func(t *testing.T, program *runner.Program) {
+	underEachLauncher(t, func(t *testing.T, program *runner.Program) {
 		_, err := whileIdle(t, program, func(int) {
 			for range 100 {
 				locked := make(chan struct{})
@@ -222,7 +226,7 @@ func TestHostProcess(t *testing.T) {
 		t.Skip("only another test starts this")
 	}
 	binary := binaryOf(t, func() ([]byte, error) { return os.ReadFile(os.Getenv("HOST_BINARY")) })
-	program := load(t, artifactOf(shape, binary))
+	program := loadFrom(t, newSupply(t, launchers[os.Getenv("HOST_LAUNCHER")], runner.PoolLimits{}), artifactOf(shape, binary))
 	for _, act := range []string{"return", "recurse"} {
 		request := acting(act, "", -1, echo)
 		request.Policy.Budget.Memory = 1 << 20
@@ -234,13 +238,13 @@ func TestHostProcess(t *testing.T) {
 }
 
 func TestAKilledHostLeavesNothingAndHasLoggedNothing(t *testing.T) {
-	for _, shape := range shapes() {
+	forEachLauncherAndShape(t, func(t *testing.T, launcher string, shape artifact.Shape) {
 		binary, temporary := filepath.Join(t.TempDir(), "guest"), shortTempDir(t)
 		if err := os.WriteFile(binary, actorArtifact(t, shape).Binary, 0o600); err != nil {
 			t.Fatal(err)
 		}
 		host := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestHostProcess$")
-		host.Env = append(os.Environ(), "HOST_SHAPE="+string(shape), "HOST_BINARY="+binary, "TMPDIR="+temporary)
+		host.Env = append(os.Environ(), "HOST_SHAPE="+string(shape), "HOST_BINARY="+binary, "TMPDIR="+temporary, "HOST_LAUNCHER="+launcher)
 		var logged strings.Builder
 		host.Stderr = &logged
 		output, _ := host.StdoutPipe()
@@ -256,5 +260,5 @@ func TestAKilledHostLeavesNothingAndHasLoggedNothing(t *testing.T) {
 		}
 		eventually(t, "the guest died", func() bool { return procFile(guests[0], "cmdline") == "" })
 		wantEmpty(t, temporary)
-	}
+	})
 }

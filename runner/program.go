@@ -1,6 +1,7 @@
 // Package runner runs a built script in a process of its own, and stands between that process and the host.
 //
-// Each run starts a new guest through go-plugin's client. One goroutine, the gateway, reads the guest's frames and
+// Each run gets a new guest, which go-plugin's client starts then or has started in advance.
+// One goroutine, the gateway, reads the guest's frames and
 // trusts none of them. The goroutine that called Run only waits: for the gateway, the wall budget or the context.
 // Whichever comes first, it then kills and reaps the guest, and collects what the gateway has recorded.
 //
@@ -33,6 +34,9 @@ type Program struct {
 	manifest   *effects.Manifest
 	shape      artifact.Shape
 	executable *executable
+	supply     *Supply
+	// least is the confinement of every run, whatever its policy.
+	least effects.Confinement
 	// operations holds the manifest's operations by their qualified names.
 	operations map[string]*operation
 	prints     bool
@@ -51,11 +55,17 @@ type operation struct {
 
 // Load makes a private copy of an artifact's binary, which every run then executes.
 func Load(built *artifact.Artifact) (*Program, error) {
+	return NewSupply(nil, PoolLimits{}).Load(built, effects.OwnProcess)
+}
+
+// Load is the function Load for a program whose processes come from the supply, and have at least some confinement.
+func (s *Supply) Load(built *artifact.Artifact, least effects.Confinement) (*Program, error) {
 	if err := errors.Join(built.Runnable(), built.Manifest.Validate()); err != nil {
 		return nil, &Error{Status: Unverified, Message: err.Error()}
 	}
 	p := &Program{manifest: built.Manifest, shape: built.Shape, entryTypes: effects.NewSchema(built.Manifest.Types)}
 	p.built, p.digest = built, sync.OnceValues(built.Digest)
+	p.supply, p.least = s, least
 	p.indexOperations()
 	p.sources = map[string]string{}
 	for _, source := range built.Sources {
@@ -85,8 +95,11 @@ func (p *Program) indexOperations() {
 	}
 }
 
-// Close frees the binary. Runs that have started go on.
-func (p *Program) Close() error { return p.executable.close() }
+// Close frees the binary, and the guests that wait for a run. Runs that have started go on.
+func (p *Program) Close() error {
+	defer p.supply.drop(p)
+	return p.executable.close()
+}
 
 // Digest names the artifact in contracts and in evidence.
 func (p *Program) Digest() (string, error) {
@@ -128,7 +141,7 @@ type Request struct {
 	Announce func(journal.Pending)
 }
 
-// Run runs the script once, in a new process, which is gone when Run returns.
+// Run runs the script once, in a new process, which has been killed when Run returns.
 //
 // The error is an *InputError or an *Error, which wraps the error of a context that ended. The result is nil if the
 // request was refused before a process started; otherwise it tells what happened before the error.
@@ -148,7 +161,10 @@ func (p *Program) prepare(ctx context.Context, request Request, id string) (*gat
 		return nil, &Error{Status: Unverified, Message: "the policy has labels, and the script has not been proved under them"}
 	}
 	g := newGateway(p, request, id)
-	var err error
+	_, err := p.supply.launcherFor(g.required())
+	if err != nil {
+		return nil, err
+	}
 	if g.start, err = p.startOf(request, g.budget); err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func supervise(ctx context.Context, g *gateway) (*Result, error) {
 	g.clock.start(g.budget.Wall, func() { cancel(errWall) })
 
 	var value []byte
-	guest, err := launch(ctx, g.program, wire.Append(nil, wire.KindStart, 0, *g.start))
+	guest, err := launch(ctx, g)
 	switch {
 	case errors.Is(err, ErrClosed):
 		err = &InputError{err}
@@ -56,11 +56,12 @@ func statusOf(err error) Status {
 
 // attend waits for the guest's run to end in any way, and leaves nothing of it behind.
 func attend(ctx context.Context, cancel context.CancelFunc, guest *guest, g *gateway) ([]byte, error) {
-	defer guest.release()
 	g.open(ctx, guest.conn)
 	var interrupted error
+	var reported bool
 	select {
 	case <-g.readerDone:
+		reported = g.end != nil
 	case <-g.refused:
 	case <-ctx.Done():
 	}
@@ -68,8 +69,15 @@ func attend(ctx context.Context, cancel context.CancelFunc, guest *guest, g *gat
 	if ctx.Err() != nil {
 		interrupted = interruption(ctx, g)
 	}
+	guest.unbind()
 	cancel()
-	guest.stop()
+	if reported && guest.warm {
+		guest.kill()
+		defer g.program.supply.dismiss(guest)
+	} else {
+		guest.stop()
+		defer guest.release()
+	}
 	end, refusal := g.close()
 	if end != nil && refusal == nil && interrupted == nil {
 		return g.conclude(end)

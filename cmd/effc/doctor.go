@@ -35,7 +35,7 @@ func doctor(ctx context.Context, _ []string) error {
 	showFinding("link", string(toolchain.DefaultShape()))
 	showFinding("cache", cache)
 	showFinding("state", state)
-	for _, protection := range runner.Confinement() {
+	for _, protection := range runner.Confinement(runner.Plain()) {
 		showFinding("confinement", protection)
 	}
 	root, release, err := toolchain.FindGo(ctx)

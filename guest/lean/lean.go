@@ -19,6 +19,7 @@ func init() {
 		syscall.Exit(1)
 	}
 	confine.CloseFrom(wire.ToHostFile + 1)
+	confine.Seal()
 	if _, err := io.WriteString(file(syscall.Stdout), wire.LeanHandshake); err != nil {
 		syscall.Exit(1)
 	}

@@ -20,13 +20,9 @@ import (
 // patience is how long a guest waits for a host that has started it to connect.
 const patience = time.Minute
 
-// staticData is mostly one untouched buffer of Go's cryptography, which go-plugin links.
-const staticData = 40 << 20
-
 // Listening and accepting need system calls that a script may not make, and the script's initialisers run right
 // after this. So the connection is made here.
 func init() {
-	confine.StaticData = staticData
 	confine.CloseInherited(wire.SpoolFile + 1)
 	connections := make(chan connection)
 	go func() {
@@ -79,6 +75,10 @@ type service struct {
 
 // Connect is wire.ConnectMethod.
 func (s *service) Connect(request wire.Connect, _ *struct{}) error {
+	// A launcher may have started the process outside its root, for the sake of the socket.
+	if err := os.Chdir(string(os.PathSeparator)); err != nil {
+		return err
+	}
 	stream, err := s.broker.Dial(request.Stream)
 	if err != nil {
 		return err

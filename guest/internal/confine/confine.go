@@ -21,25 +21,39 @@ const (
 	// gcPercent lets the heap grow to 16 MiB, or five times what is live, between collections. Under a small budget
 	// the meter collects sooner.
 	gcPercent = 400
-	// softMargin and hardMargin leave room for Go's own memory.
+	// softMargin leaves room for Go's own memory.
 	softMargin = 16 << 20
-	hardMargin = 64 << 20
 )
 
-// StaticData is the address space that the link shape's own variables take. The kernel counts it, used or not.
-var StaticData int64
+var (
+	sealed    bool
+	sealFault error
+)
 
-// Enter sets the limits that stand behind a run's memory and stack budgets, and then gives up every system call
-// that the platform lets it. It must be called from an init function, where Go stays on one thread.
-func Enter(memory, stack int64) error {
+// Seal gives up every system call that the platform lets it, and Enter reports a failure. A lean guest calls it before
+// its handshake, so that one from a pool has that behind it. It can then set no limit on its memory, and its host does.
+// It must be called from an init function, where Go stays on one thread.
+func Seal() {
+	sealed = true
 	runtime.GOMAXPROCS(1)
 	setGCPercent(gcPercent)
+	if sealFault = limitResources(); sealFault == nil {
+		sealFault = filterSystemCalls()
+	}
+}
+
+// Enter sets the limits that stand behind a run's memory and stack budgets, and seals the process if it is not yet.
+func Enter(memory, stack int64) error {
 	setMemoryLimit(memory + memory/2 + softMargin)
 	setMaxStack(int(stack))
-	if err := limitResources(uint64(2*memory + hardMargin + StaticData)); err != nil {
-		return err
+	if !sealed {
+		// A portable guest may have been started by any go-plugin host.
+		if err := limitMemory(memory); err != nil {
+			return err
+		}
+		Seal()
 	}
-	return filterSystemCalls()
+	return sealFault
 }
 
 // stepError says which step of confinement the system refused.

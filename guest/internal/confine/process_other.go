@@ -13,4 +13,6 @@ func MapSpool() *wire.Spool { return nil }
 // CloseInherited has nothing to close.
 func CloseInherited(int) {}
 
-func limitResources(uint64) error { return nil }
+func limitResources() error { return nil }
+
+func limitMemory(int64) error { return nil }

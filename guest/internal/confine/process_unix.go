@@ -15,12 +15,26 @@ var parent = syscall.Getppid()
 // Orphaned reports whether the process that started this one has ended.
 func Orphaned() bool { return syscall.Getppid() != parent }
 
-func limitResources(data uint64) error {
+// mostFiles bounds the pollers that the filter lets a process make, whose memory no other limit counts.
+const mostFiles = 64
+
+func limitResources() error {
 	if runtime.GOOS != "linux" {
 		return lowerLimit(syscall.RLIMIT_CORE, 0)
 	}
 	// Linux pipes a core dump to its collector whatever the limit is, unless it is 1, which no dump fits in.
 	if err := lowerLimit(syscall.RLIMIT_CORE, 1); err != nil {
+		return err
+	}
+	return lowerLimit(syscall.RLIMIT_NOFILE, mostFiles)
+}
+
+func limitMemory(memory int64) error {
+	if runtime.GOOS != "linux" {
+		return nil
+	}
+	data, space := wire.KernelLimits(memory, true)
+	if err := lowerLimit(syscall.RLIMIT_AS, space); err != nil {
 		return err
 	}
 	return lowerLimit(syscall.RLIMIT_DATA, data)
@@ -52,9 +66,12 @@ func MapSpool() *wire.Spool {
 // CloseInherited closes the files from first on that the host left open by accident. Go opens its own with
 // close-on-exec, which no inherited file has.
 func CloseInherited(first int) {
-	directory, err := syscall.Open("/dev/fd", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		directory, _ = syscall.Open("/proc/self/fd", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	directory := -1
+	// In namespaces, the root is the directory of descriptors.
+	for _, path := range [...]string{"/dev/fd", "/proc/self/fd", "/"} {
+		if directory < 0 {
+			directory, _ = syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+		}
 	}
 	var names []string
 	var buffer [1024]byte

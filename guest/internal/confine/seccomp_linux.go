@@ -14,7 +14,7 @@ import (
 var allowed = [...]uint32{
 	syscall.SYS_READ, syscall.SYS_WRITE, syscall.SYS_PPOLL, syscall.SYS_CLOSE,
 	syscall.SYS_FUTEX, syscall.SYS_NANOSLEEP, syscall.SYS_SCHED_YIELD, syscall.SYS_CLOCK_GETTIME,
-	syscall.SYS_MADVISE, syscall.SYS_MUNMAP,
+	syscall.SYS_MUNMAP,
 	syscall.SYS_EPOLL_CREATE1, syscall.SYS_EPOLL_CTL, syscall.SYS_EPOLL_PWAIT, syscall.SYS_EVENTFD2,
 	syscall.SYS_RT_SIGACTION, syscall.SYS_RT_SIGPROCMASK, syscall.SYS_RT_SIGRETURN, syscall.SYS_SIGALTSTACK,
 	syscall.SYS_RESTART_SYSCALL, syscall.SYS_GETPID, syscall.SYS_GETPPID, syscall.SYS_GETTID,
@@ -24,6 +24,12 @@ var allowed = [...]uint32{
 // threadFlags are the flags with which Go starts a thread.
 const threadFlags = syscall.CLONE_VM | syscall.CLONE_FS | syscall.CLONE_FILES | syscall.CLONE_SIGHAND |
 	syscall.CLONE_SYSVSEM | syscall.CLONE_THREAD | archCloneFlags
+
+// mapFlags are those with which Go maps memory. A mapping that is shared, or grows down, would not count as data.
+const mapFlags = syscall.MAP_PRIVATE | syscall.MAP_ANONYMOUS | syscall.MAP_FIXED
+
+// firstPoison starts the advice with which a privileged process can take memory away from the whole machine.
+const firstPoison = 100
 
 // From linux/seccomp.h and linux/prctl.h.
 const (
@@ -69,7 +75,10 @@ func allowList(self uint32) filter {
 		f = f.skip(syscall.BPF_JEQ, call, len(allowed)-1-i, (i+1)/len(allowed))
 	}
 	f = f.give(verdictAllow)
-	f = f.judge(syscall.SYS_MMAP, 2, syscall.BPF_JSET, syscall.PROT_EXEC, verdictKill, verdictAllow)
+	f = f.skip(syscall.BPF_JEQ, syscall.SYS_MMAP, 0, 6).
+		load(offsetArgs+8*2).skip(syscall.BPF_JSET, syscall.PROT_EXEC, 2, 0).
+		load(offsetArgs+8*3).skip(syscall.BPF_JSET, ^uint32(mapFlags), 0, 1).give(verdictKill).give(verdictAllow)
+	f = f.judge(syscall.SYS_MADVISE, 2, syscall.BPF_JGE, firstPoison, verdictKill, verdictAllow)
 	f = f.judge(syscall.SYS_CLONE, 0, syscall.BPF_JEQ, threadFlags, verdictAllow, verdictKill)
 	f = f.judge(syscall.SYS_TGKILL, 0, syscall.BPF_JEQ, self, verdictAllow, verdictKill)
 	// Go names its mappings with prctl until the kernel says that it cannot.
