@@ -40,7 +40,7 @@ func (in *input) scanToEnd() *scanner {
 	text := in.source.Text
 	s := &scanner{input: in, chars: characters{text: text, offset: codeStart(text)}, firstWord: true}
 	s.lexer = gen.NewEffcLexer(&s.chars).Interpreter
-	s.tokens = make([]token, 0, len(text)/4+1)
+	s.tokens = make([]token, 0, len(text)/3+1)
 	for s.chars.offset < len(text) {
 		if open := s.innermost(); open != nil && open.braces == 0 {
 			s.stringPart(open)

@@ -5,14 +5,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/antlr4-go/antlr/v4"
-
 	"github.com/effc/effc/grammar/gen"
 )
 
 // token is a piece of the source, or a marker that the filter adds.
 type token struct {
-	antlr.Token // nil: the parser calls only the methods below
+	unasked
 
 	kind       int
 	start, end int

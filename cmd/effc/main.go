@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -17,15 +16,8 @@ import (
 )
 
 func main() {
-	postponeFirstCollection()
+	collectLess()
 	os.Exit(report(newRootCommand().Execute()))
-}
-
-// postponeFirstCollection lets the heap grow to 32 MB rather than 4 before it is first collected, which most commands
-// never reach. That saves a quarter of the time of checking a short script.
-func postponeFirstCollection() {
-	usual := debug.SetGCPercent(800)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func newRootCommand() *cobra.Command {

@@ -200,8 +200,18 @@ func bind(outer ir.Substitution, params []*ir.TypeParam, args []*typ) ir.Substit
 
 // resolve interns a type of the program, with its type parameters replaced.
 func (tt *typeTable) resolve(types ir.Substitution, t *ir.Type) *typ {
-	if t == nil || len(types) == 0 {
+	if t == nil || len(types) == 0 && tt.byPointer[t] != nil {
 		return tt.intern(t)
+	}
+	if t.Class != nil && t.Uses == nil {
+		// Nearly every type has been met before, and can be found by its parts without being built.
+		parts := make([]byte, 0, 16)
+		for _, arg := range t.Args {
+			parts = binary.AppendUvarint(parts, uint64(tt.resolve(types, arg).id))
+		}
+		if known := tt.types[typeKey{class: t.Class, parts: string(parts), nullable: t.Nullable}]; known != nil {
+			return known
+		}
 	}
 	return tt.intern(types.Apply(t))
 }
