@@ -86,6 +86,14 @@ func (h *Host) RevokeLease(id string) error {
 	return withStatus(StatusInvalid, h.revocations().Revoke(id))
 }
 
+// RevokedLeases gives the sorted IDs that RevokeLease has been given, so that other machines can be told of them.
+func (h *Host) RevokedLeases() ([]string, error) {
+	if h.stateDir.missing != nil {
+		return nil, h.stateDir.missing
+	}
+	return h.revocations().List()
+}
+
 func (h *Host) revocations() lease.Revocations {
 	return lease.Revocations(filepath.Join(h.stateDir.path, "revoked-leases"))
 }

@@ -74,7 +74,7 @@ type Event struct {
 
 // Detail holds the facts that few events have. Every event that was read from a journal has one.
 type Detail struct {
-	// By names who started or resumed the run, or answered a question.
+	// By names who started, resumed or ended the run, or answered a question.
 	By           string `json:"by,omitempty"`
 	Script       string `json:"script,omitempty"`
 	Entry        string `json:"entry,omitempty"`

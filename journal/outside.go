@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -46,7 +47,7 @@ func (j *Journal) End(ctx context.Context, id, by, status, reason string) error 
 		if run.End != nil {
 			used = run.End.Used
 		}
-		end := Event{Kind: Ended, At: MomentOf(time.Now()), Value: conclusion, Detail: &Detail{By: by, Status: status, Used: used}}
+		end := Event{Kind: Ended, At: MomentOf(time.Now()), Value: conclusion, Detail: &Detail{By: cmp.Or(by, "an operator"), Status: status, Used: used}}
 		if _, err := j.append(ctx, run.head, []Event{end}, Durable); !errors.Is(err, ErrConflict) {
 			return err
 		}

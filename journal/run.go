@@ -157,8 +157,12 @@ func (r *Run) Status() string {
 	return r.End.Status
 }
 
-// Resumable reports whether the run has more to do. A child does not go on without its parent.
+// Resumable reports whether the run has more to do. A child does not go on without its parent, nor a run that
+// someone has ended with Journal.End.
 func (r *Run) Resumable() bool {
+	if r.End != nil && r.End.By != "" {
+		return false
+	}
 	status := r.Status()
 	return r.Start().Parent == "" && (status == Unfinished || status == "waiting" || status == "cancelled")
 }

@@ -8,6 +8,7 @@
 package journal
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"time"
@@ -37,6 +38,9 @@ type Block struct {
 	// cannot be cut back to an earlier head.
 	Seal []byte
 }
+
+// Has reports whether the block has an event of a kind. Quotes within JSON's strings are escaped, so only a member matches.
+func (b *Block) Has(kind Kind) bool { return bytes.Contains(b.Facts, []byte(`"kind":"`+kind+`"`)) }
 
 // Artifact is a built script, which a store keeps once however many runs it has.
 type Artifact struct {

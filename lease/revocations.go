@@ -42,6 +42,20 @@ func (r Revocations) record(id string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
+// List gives the IDs that have been revoked, sorted.
+func (r Revocations) List() (ids []string, _ error) {
+	entries, err := os.ReadDir(string(r))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if IsID(entry.Name()) {
+			ids = append(ids, entry.Name())
+		}
+	}
+	return ids, nil
+}
+
 // Check says why a lease is not in force, or returns nil. A lease whose standing cannot be read is not in force.
 func (r Revocations) Check(l *Lease, now time.Time) error {
 	if expires := l.Expires(); !now.Before(expires) {
