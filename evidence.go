@@ -92,7 +92,8 @@ func (h *Host) Deny(ctx context.Context, pendingID string) error {
 // Settle says what became of a write of unknown outcome. If it is journal.Completed, the script gets the result,
 // which takes the same forms as a run's input. If it is journal.Failed, the script gets a HostError. With
 // journal.Retry, the write is made again. Of a run that has ended for good, the outcome is only recorded.
-func (h *Host) Settle(ctx context.Context, pendingID string, outcome journal.Outcome, result any) error {
+// Of the options, only WithPrincipal applies.
+func (h *Host) Settle(ctx context.Context, pendingID string, outcome journal.Outcome, result any, options ...RunOption) error {
 	return h.withJournal(func(j *journal.Journal) (err error) {
 		var encoded json.RawMessage
 		if outcome == journal.Completed {
@@ -100,7 +101,7 @@ func (h *Host) Settle(ctx context.Context, pendingID string, outcome journal.Out
 				return err
 			}
 		}
-		return j.Settle(ctx, pendingID, h.principal(""), outcome, encoded)
+		return j.Settle(ctx, pendingID, h.principal(newRunConfig(options).principal), outcome, encoded)
 	})
 }
 

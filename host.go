@@ -69,7 +69,7 @@ func (h *Host) gather(options []HostOption) hostConfig {
 }
 
 func (h *Host) configure(config hostConfig) (err error) {
-	h.tenancy.options = config.scopeOptions
+	h.tenancy.options, h.tenancy.amongMachines = config.scopeOptions, config.amongMachines
 	if h.tenancy.machine, h.account, err = newMachine(config.capacity); err != nil {
 		return err
 	}

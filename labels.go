@@ -53,6 +53,13 @@ func (h *Host) childRules(policy, own effects.Policy, call *effects.CallMarks) *
 }
 
 func (h *Host) labelMemory() labelstore.Memory {
+	if h.tenancy.amongMachines {
+		return unsharedLabels{h.storedLabels()}
+	}
+	return h.storedLabels()
+}
+
+func (h *Host) storedLabels() labelstore.Memory {
 	in := func(dir string) labelstore.Store {
 		return func() (string, error) { return filepath.Join(dir, "labels", labelstore.Version), h.stateDir.missing }
 	}

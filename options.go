@@ -75,6 +75,7 @@ type hostConfig struct {
 	pools              *Pools
 	scopeOptions       func(Tenant) ([]HostOption, error)
 	closers            []func() error
+	amongMachines      bool
 }
 
 type runConfig struct {

@@ -31,8 +31,9 @@ type tenancy struct {
 	supply   *runner.Supply
 	options  func(Tenant) ([]HostOption, error)
 	// providers and setups are what the root's contract made its handlers of.
-	providers map[string]Provider
-	setups    map[string]handlerSetup
+	providers     map[string]Provider
+	setups        map[string]handlerSetup
+	amongMachines bool
 
 	mutex  sync.Mutex
 	scopes map[string]*opening

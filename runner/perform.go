@@ -40,7 +40,10 @@ type reply struct {
 // perform starts no write whose intent is not safe in the journal.
 func (g *gateway) perform(ctx context.Context, c *call) (answer reply, _ error) {
 	if c.changesWorld {
-		if err := c.marks.Write(); err != nil {
+		if err := c.marks.Write(); errors.As(err, new(*effects.Denied)) {
+			g.recordOwnDenial(c)
+			return g.failed(err), nil
+		} else if err != nil {
 			return reply{}, internalf("%w", err)
 		}
 		if err := g.commit(journal.Event{Kind: journal.Intended, Call: c.id}, journal.Durable); err != nil {
