@@ -63,9 +63,9 @@ func (f *hostFlags) limit(name, amount string) error {
 	return err
 }
 
-// withHost lends a host to work.
-func (f *hostFlags) withHost(work func(*effc.Host) error) error {
-	options := append([]effc.HostOption{
+// options gives all that a host needs but its contract.
+func (f *hostFlags) options() []effc.HostOption {
+	return append([]effc.HostOption{
 		effc.WithProgress(os.Stderr),
 		effc.WithProvider("fs", fs.Provide),
 		effc.WithProvider("http", http.Provide),
@@ -77,6 +77,11 @@ func (f *hostFlags) withHost(work func(*effc.Host) error) error {
 		effc.WithProvider("openapi", openapi.Provide),
 		effc.WithProvider("fake", fake.Provider(effc.ParseSignatures)),
 	}, f.limits...)
+}
+
+// withHost lends a host to work.
+func (f *hostFlags) withHost(work func(*effc.Host) error) error {
+	options := f.options()
 	if f.contract != nil {
 		loaded, err := effc.LoadContract(*f.contract)
 		if err != nil {

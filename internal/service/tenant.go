@@ -1,0 +1,130 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/effc/effc"
+	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/service/store"
+	"github.com/effc/effc/journal"
+)
+
+// MaxTenantName bounds the bytes of a tenant's name.
+const MaxTenantName = 128
+
+// Tenant is the service as one tenant sees it. It is safe for concurrent use.
+type Tenant struct {
+	*Service
+	name   string
+	host   *effc.Host
+	limits limits
+
+	backlog    backlog
+	keeping    sync.Mutex
+	registered atomic.Bool
+}
+
+// limits is what the queue makes of a quota.
+type limits struct {
+	class store.Class
+	// runs bounds the runs of one worker, and jobs all that are queued or running anywhere.
+	runs, jobs int
+}
+
+func limitsOf(quota effc.Quota, slots int) limits {
+	runs := min(cmp.Or(quota.Runs, DefaultTenantRuns), slots)
+	class, _ := classOf(quota.Priority) // the scope has accepted it
+	return limits{class, runs, runs + max(cmp.Or(quota.Queue, DefaultTenantQueue), 0)}
+}
+
+func classOf(priority effc.Priority) (store.Class, error) {
+	switch priority {
+	case effc.PriorityHigh:
+		return store.Urgent, nil
+	case effc.PriorityNormal, "":
+		return store.Ordinary, nil
+	case effc.PriorityLow:
+		return store.Background, nil
+	}
+	return 0, errorf(ErrInvalid, "a priority is high, normal or low, and not %.40q", priority)
+}
+
+// Tenant gives the tenant of a name, which may be any text.
+func (s *Service) Tenant(name string) (*Tenant, error) {
+	if known, found := s.tenants.Load(name); found {
+		return known.(*Tenant), nil
+	}
+	if name == "" || len(name) > MaxTenantName || !utf8.ValidString(name) {
+		return nil, errorf(ErrInvalid, "a tenant's name is UTF-8 text of 1 to %d bytes", MaxTenantName)
+	}
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	if known, found := s.tenants.Load(name); found {
+		return known.(*Tenant), nil
+	}
+	var quota effc.Quota
+	if s.config.Quota != nil {
+		quota = s.config.Quota(name)
+	}
+	t := &Tenant{Service: s, name: name}
+	host, err := s.root.Scope(name, quota, effc.WithJournal(watchedStore{s.backend.Journal(name), t},
+		journal.SignWith(s.key), journal.TrustFrom(s.trusted), journal.ApproveWithin(s.config.Patience),
+		journal.KeepFor(0), // sweeps erase, so that no run waits for it
+	))
+	if errors.Is(err, effc.ErrClosed) {
+		return nil, errDraining
+	} else if err != nil {
+		return nil, err
+	}
+	t.host, t.limits = host, limitsOf(quota, s.config.Slots)
+	s.tenants.Store(name, t)
+	return t, nil
+}
+
+// Host is the tenant's scope in this process, for what needs no queue, such as Describe and CheckLease.
+func (t *Tenant) Host() *effc.Host { return t.host }
+
+// busy finds the scope's refusal in an error.
+func (t *Tenant) busy(err error) *Busy {
+	refusal, refused := errors.AsType[*effc.BusyError](err)
+	if !refused || effc.StatusOf(err) != effc.StatusBusy {
+		return nil
+	}
+	return &Busy{Reason: "there is no room within the limit on " + refusal.Limit, RetryAfter: refusal.RetryAfter}
+}
+
+func (t *Tenant) orBusy(err error) error {
+	if refusal := t.busy(err); refusal != nil {
+		return refusal
+	}
+	if errors.Is(err, effc.ErrClosed) {
+		return errDraining
+	}
+	return err
+}
+
+// Stored implements effects.Measurable. The tenant's kept programs count with its journal.
+func (w watchedStore) Stored(ctx context.Context) (int64, error) {
+	measurable, ok := w.Store.(effects.Measurable)
+	if !ok {
+		return 0, errors.New("the journal's store cannot be measured")
+	}
+	bytes, err := measurable.Stored(ctx)
+	if err != nil {
+		return 0, err
+	}
+	ids, err := w.tenant.Artifacts(ctx)
+	for _, id := range ids {
+		if kept, err := w.tenant.Artifact(ctx, id); err == nil {
+			bytes += int64(kept.Size)
+		} else if !errors.Is(err, ErrNotFound) {
+			return 0, err
+		}
+	}
+	return bytes, err
+}
