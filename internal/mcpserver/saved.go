@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -23,7 +24,7 @@ import (
 const SavedVersion = 1
 
 // toolName is what the common model APIs accept, and is safe as a file's name.
-var toolName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$`)
+var toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$`) })
 
 // Saved is a script that is offered as a tool. It keeps the source, so each use is compiled under that day's contract.
 type Saved struct {
@@ -130,7 +131,7 @@ func DecodeSaved(data []byte) (*Saved, error) {
 
 func (s *Saved) validate() error {
 	switch {
-	case !toolName.MatchString(s.Name):
+	case !toolName().MatchString(s.Name):
 		return fmt.Errorf("%.80q cannot name a tool: use up to 64 letters, digits, _ and -", s.Name)
 	case isBuiltIn(s.Name):
 		return fmt.Errorf("%s is a built-in tool; choose another name", s.Name)
