@@ -8,6 +8,7 @@ import (
 	"github.com/effc/effc/contract"
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/journal"
+	"github.com/effc/effc/runner"
 )
 
 type (
@@ -93,6 +94,8 @@ type runConfig struct {
 	// author holds the labels that the session had when the run started.
 	session *Session
 	author  Labels
+	// dialogue is nil unless the run is one input of a Dialogue.
+	dialogue *runner.Dialogue
 }
 
 func newRunConfig(options []RunOption) (config runConfig) {

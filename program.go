@@ -95,6 +95,7 @@ func (p *Program) run(ctx context.Context, input any, config runConfig) (*Result
 	if request.Input, err = encodeInput(input); err != nil {
 		return nil, invalidf("bad input: %w", err)
 	}
+	p.join(config.dialogue, &request)
 	config.author = config.session.Labels()
 	if err := p.startMarks(ctx, &request, config); err != nil {
 		return nil, err

@@ -174,7 +174,9 @@ func byFile(extension, program string, args ...string) func(peerWorkload, int) (
 	}
 }
 
-func (w peerWorkload) path(extension string) string { return filepath.Join("workloads", w.name+extension) }
+func (w peerWorkload) path(extension string) string {
+	return filepath.Join("workloads", w.name+extension)
+}
 
 func (b *bench) throughAPI(w peerWorkload, size int) (side, error) {
 	program, err := b.compileFile(w.path(".effc"))

@@ -1,9 +1,12 @@
 package grammar
 
 import (
+	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/effc/effc/diag"
+	"github.com/effc/effc/grammar/syntax"
 )
 
 // Ending is what is still open where an unfinished text stops.
@@ -85,3 +88,28 @@ func (in *input) needsMore(last *token) bool {
 		"=", "+=", "-=", "*=", "/=", "%=", "+", "-", "/", "%", "&&", "||", "?:", ".", "?.", "->", ",", ":", "==", "!=", "<=", ">=", "else",
 	}, in.text(last))
 }
+
+// Continues reports whether a line must be followed by another: it leaves something open, or its only fault is to stop early.
+func Continues(text []byte) bool {
+	if EndingOf(text).Unfinished {
+		return true
+	}
+	file, problems := Parse(diag.NewSource("", text))
+	stopsEarly := len(problems) == 1 && problems[0].Span.End >= endOfCode(text) && strings.HasPrefix(problems[0].Message, "expected")
+	return stopsEarly || awaitsHandler(file)
+}
+
+// awaitsHandler reports whether a file ends in `try { … }`, or in `handle { … }`, which alone passes for a call.
+func awaitsHandler(file *syntax.File) (awaits bool) {
+	end := endOfCode(file.Span().Source.Text)
+	syntax.Inspect(file, func(node syntax.Node) {
+		if call, isCall := node.(*syntax.Call); isCall && call.Span().End >= end && len(call.Args) == 1 && call.Args[0].Trailing {
+			awaits = awaits || call.Callee.Span().Text() == "handle"
+		} else if try, isTry := node.(*syntax.Try); isTry && try.Span().End >= end {
+			awaits = awaits || try.Catches == nil && try.Finally == nil
+		}
+	})
+	return awaits
+}
+
+func endOfCode(text []byte) int { return len(bytes.TrimRight(text, " \t\r\n")) }

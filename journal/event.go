@@ -113,6 +113,8 @@ type Origin struct {
 	// Grant is what narrowed this run alone, and Note whatever else its host needs to resume it.
 	Grant json.RawMessage `json:"grant,omitempty"`
 	Note  json.RawMessage `json:"note,omitempty"`
+	// Dialogue is set on one input of a REPL. Only its new calls and output are recorded, so it cannot be run again.
+	Dialogue bool `json:"dialogue,omitempty"`
 }
 
 // Failure is an exception that answered a call: Denied, or else HostError.

@@ -46,6 +46,10 @@ func (g *gateway) acceptCall(ctx context.Context, header wire.Header, payload []
 		g.vacate(c)
 		return nil //nolint:nilerr // the run is over, and the reader only looks for output
 	}
+	if old, err := g.turn.repeats(c, g.printed); old || err != nil {
+		g.vacate(c)
+		return err
+	}
 	if err := g.count(c); err != nil {
 		return err
 	}

@@ -67,6 +67,7 @@ func (g *gateway) begin(ctx context.Context) error {
 	}
 	origin, err := verbatimJSON(journal.Origin{
 		Input: string(g.start.Input), Context: g.request.Policy.Context, Grant: g.request.Grant, Note: g.request.Note,
+		Dialogue: g.turn != nil,
 	})
 	if err != nil {
 		return &InputError{err}

@@ -32,11 +32,13 @@ type gateway struct {
 	decider  *effects.Decider
 	// budget is that of the guest's own process.
 	budget effects.Budget
-	scope  effects.Scope
+	scope  *effects.Scope
 	clock  clock
 	// evidence is nil for a run that is not recorded, and past for one that is neither resumed nor replayed.
 	evidence *journal.Writer
 	past     *past
+	// turn is nil unless the run is a part of a Dialogue.
+	turn *turn
 
 	output, trace io.Writer
 	captured      strings.Builder
@@ -69,6 +71,9 @@ func newGateway(p *Program, request Request, id string) *gateway {
 		program: p, request: request, id: id, decider: request.Decider, budget: request.Policy.Own(),
 		readerDone: make(chan struct{}), refused: make(chan struct{}),
 	}
+	if g.scope = new(effects.Scope); request.Dialogue != nil {
+		g.joinDialogue(request.Dialogue)
+	}
 	if g.decider == nil {
 		g.decider = effects.NewDecider(request.Policy)
 	}
@@ -89,6 +94,9 @@ func (g *gateway) open(ctx context.Context, conn io.ReadWriter) {
 	if g.past != nil {
 		g.sending.Lock()
 		go g.feed(ctx)
+	} else if g.turn != nil {
+		g.sending.Lock()
+		go g.repeatAnswers(ctx)
 	}
 	g.reading.Lock()
 	go g.serve(ctx, wire.NewReader(conn))
@@ -181,6 +189,15 @@ func (g *gateway) accept(ctx context.Context, header wire.Header, payload []byte
 func (g *gateway) print(text []byte) error {
 	if !g.program.prints {
 		return outsideManifest(effects.ConsoleWrite)
+	}
+	if g.turn != nil {
+		fresh, err := g.turn.unprinted(g.printed, text)
+		if err != nil {
+			return err
+		}
+		if g.printed, text = g.printed+int64(len(text)-len(fresh)), fresh; len(text) == 0 {
+			return nil
+		}
 	}
 	if err := g.checkShown("output"); err != nil {
 		return err

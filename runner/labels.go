@@ -31,11 +31,11 @@ func (g *gateway) mark(c *call, answer reply) reply {
 }
 
 // restoreMarks gives a resumed run the marks that it had, and those that today's rules add.
-func (g *gateway) restoreMarks() error {
+func (g *gateway) restoreMarks(calls []*journal.Call) error {
 	if g.request.Marks == nil {
 		return nil
 	}
-	for _, earlier := range g.past.Calls {
+	for _, earlier := range calls {
 		if earlier.Answer == nil || earlier.Answer.Kind != journal.Answered || earlier.Allowed == nil || g.program.operations[earlier.Operation] == nil {
 			continue
 		}

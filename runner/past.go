@@ -48,7 +48,7 @@ func (p *Program) Resume(ctx context.Context, run *journal.Run, request Request)
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(g.restoreMarks(), g.restoreAccounts(ctx)); err != nil {
+	if err := errors.Join(g.restoreMarks(run.Calls), g.restoreAccounts(ctx)); err != nil {
 		return nil, err
 	}
 	g.evidence, err = request.Journal.Continue(ctx, run, g.session())
@@ -94,6 +94,9 @@ func (p *Program) revive(ctx context.Context, run *journal.Run, request Request)
 	origin, err := run.Origin()
 	if err != nil {
 		return nil, &InputError{fmt.Errorf("run %s: %w", run.ID, journal.ErrErased)}
+	}
+	if origin.Dialogue {
+		return nil, &InputError{fmt.Errorf("run %s was one input of a REPL, and cannot run without the rest of that session", run.ID)}
 	}
 	if digest, err := p.Digest(); err != nil || digest != run.Start().Artifact {
 		return nil, &Error{Status: Unverified, Message: "run " + run.ID + " executed another artifact", cause: err}

@@ -99,7 +99,7 @@ func crashed(c *call) error {
 func (g *gateway) contextOf(ctx context.Context, c *call) context.Context {
 	effect, _ := effects.SplitName(c.Operation)
 	return effects.WithCall(ctx, effects.Call{
-		Key: journal.CallID(g.id, c.id), Scope: &g.scope, Tokens: tokenMeter{g.decider}, Marks: c.marks,
+		Key: journal.CallID(g.id, c.id), Scope: g.scope, Tokens: tokenMeter{g.decider}, Marks: c.marks,
 		Recheck: func(operation string, args json.RawMessage) error {
 			return g.recheck(c, effects.Qualify(effect, operation), args)
 		},
@@ -207,7 +207,8 @@ func (g *gateway) answer(ctx context.Context, c *call, answer reply) error {
 	if answer.ending != nil {
 		return answer.ending
 	}
-	g.send(c.id, answer)
+	g.turn.keepLabels(c, answer)
+	g.send(c.id+g.turn.offset(), answer)
 	return nil
 }
 
@@ -222,6 +223,7 @@ func (g *gateway) send(id int64, answer reply) {
 	} else {
 		frame = wire.Append(make([]byte, 0, wire.HeaderSize+len(answer.result)), wire.KindAnswer, id, wire.Raw(answer.result))
 	}
+	g.turn.keepFrame(id, frame)
 	// Only now is the call out of flight, so a guest that does not read cannot pile up answers.
 	g.inFlight.Add(-1)
 	_, _ = g.conn.Write(frame) // a guest that has gone is noticed by the reader

@@ -120,6 +120,8 @@ type Request struct {
 	// Decider keeps the accounts of a child run, and Parent is the key of the call that started it.
 	Decider *effects.Decider
 	Parent  string
+	// Dialogue, if it is not nil, is what the run goes on with.
+	Dialogue *Dialogue
 	// Marks follows the run's labels. It must be set if the policy has any.
 	Marks *effects.Marks
 	// Output receives the script's output as it is written. If it is nil, Result.Output holds it all. No write to
@@ -149,6 +151,11 @@ func (p *Program) Run(ctx context.Context, request Request) (*Result, error) {
 	g, err := p.prepare(ctx, request, cmp.Or(request.ID, journal.NewRunID()))
 	if err != nil {
 		return nil, err
+	}
+	if g.turn != nil {
+		if err := g.restoreMarks(request.Dialogue.answered); err != nil {
+			return nil, err
+		}
 	}
 	if err := g.begin(ctx); err != nil {
 		return nil, err

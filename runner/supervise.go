@@ -31,13 +31,16 @@ func supervise(ctx context.Context, g *gateway) (*Result, error) {
 		value, err = attend(ctx, func() { cancel(nil) }, guest, g)
 	}
 	g.clock.stop()
-	if closing := g.scope.Close(); closing != nil && err == nil {
+	if g.turn != nil {
+		err = g.endTurn(err)
+	} else if closing := g.scope.Close(); closing != nil && err == nil {
 		value, err = nil, internalf("cannot close what the run held: %w", g.request.Policy.Secrets.Error(closing))
 	}
 
 	result := g.result()
 	result.Value = value
 	err = g.finish(result, err)
+	g.keepTurn(err)
 	if _, refused := errors.AsType[*InputError](err); refused {
 		return nil, err
 	}

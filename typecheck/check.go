@@ -33,6 +33,8 @@ type Host struct {
 	Flow *effects.FlowRules `json:",omitempty"`
 	// Tests makes the functions that are marked @Test the entry points, and turns `assert` on.
 	Tests bool `json:",omitempty"`
+	// Dialogue is nil unless the files are the inputs of a REPL.
+	Dialogue *Dialogue `json:",omitempty"`
 
 	// table is nil unless an editor wants to know what each name stands for.
 	table *table
@@ -75,6 +77,8 @@ type checker struct {
 	parsed bool
 	// script holds the top-level declarations of all the files, and imported what they import from the host.
 	script, imported *scope
+	// inputs holds a scope for each file of a Dialogue.
+	inputs []*scope
 	// own holds the script's functions, properties and classes, which are all checked whether or not they are used.
 	own      []symbol
 	topLevel *frame
@@ -202,12 +206,17 @@ func (c *checker) checkFiles(files []*syntax.File) {
 		// A sealed class must know all its subclasses before any body is checked.
 		c.resolveHeading(c.classes[c.program.Classes[i]])
 	}
-	for _, file := range c.files {
+	for i, file := range c.files {
+		c.inFile(i)
 		for _, imported := range file.Imports {
 			c.importName(imported)
 		}
 	}
-	c.within(surroundings{scope: c.script, frame: c.topLevel}, func() { c.checkTopLevel(setup, statements) })
+	checkTopLevel := c.checkTopLevel
+	if c.host.Dialogue != nil {
+		checkTopLevel = c.checkDialogue
+	}
+	c.within(surroundings{scope: c.script, frame: c.topLevel}, func() { checkTopLevel(setup, statements) })
 	for _, own := range c.own {
 		c.checkDeclaration(own)
 	}

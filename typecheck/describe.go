@@ -38,6 +38,14 @@ type Symbol struct {
 	Library    bool
 }
 
+// Heading is the declaration, with the row if that is known.
+func (s Symbol) Heading() string {
+	if s.Row == "" {
+		return s.Declaration
+	}
+	return s.Declaration + " uses " + s.Row
+}
+
 // Param is a parameter of a function.
 type Param struct {
 	Name string

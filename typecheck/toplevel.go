@@ -17,7 +17,8 @@ type topLevelStatement struct {
 func (c *checker) declareTopLevel() []topLevelStatement {
 	// Constants come first, as in Kotlin they need no initialising.
 	var constants, statements []topLevelStatement
-	for _, file := range c.files {
+	for i, file := range c.files {
+		c.inFile(i)
 		for _, stmt := range file.Stmts {
 			switch decl := stmt.(type) {
 			case *syntax.DestructuringDecl:
@@ -59,7 +60,7 @@ func (c *checker) shareAssignedGlobals() {
 			continue
 		}
 		for name := range indexAssignments(decl).offsets {
-			for _, sym := range c.script.names[name] {
+			for _, sym := range c.topLevelNamed(name) {
 				if p, isProperty := sym.(*property); isProperty && c.mutables[c.placeOf(nil, p.global)] != nil {
 					c.mutables[c.placeOf(nil, p.global)].shared = true
 				}
@@ -134,6 +135,9 @@ func (c *checker) initialiseAtTopLevel(p *property) []ir.Expr {
 func (c *checker) findEntries(setup *ir.Func) {
 	first := &ir.Entry{Name: "main", Setup: setup}
 	c.program.Entries = []*ir.Entry{first}
+	if c.host.Dialogue != nil {
+		return
+	}
 	taken := map[string]bool{}
 	for _, own := range c.own {
 		f, isFunction := own.(*function)

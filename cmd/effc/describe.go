@@ -17,19 +17,20 @@ func describeCommand() *cobra.Command {
 		Short: "Print the allowed effects as documented declarations",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: action(func(_ context.Context, words []string) error {
-			return flags.withHost(func(host *effc.Host) error {
-				word := strings.Join(words, " ")
-				text := host.Describe(word)
-				if text == "" {
-					return usagef("no allowed operation mentions %q; allowed here: %s", word, effectList(host.Allowed()))
-				}
-				return printText(text)
-			})
+			return flags.withHost(func(host *effc.Host) error { return printDescription(host, strings.Join(words, " ")) })
 		}),
 	}
 	flags.addContract(command)
 	flags.addGrant(command)
 	return command
+}
+
+func printDescription(host *effc.Host, word string) error {
+	text := host.Describe(word)
+	if text == "" {
+		return usagef("no allowed operation mentions %q; allowed here: %s", word, effectList(host.Allowed()))
+	}
+	return printText(text)
 }
 
 func schemaCommand() *cobra.Command {

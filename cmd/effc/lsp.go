@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,7 @@ func lspCommand() *cobra.Command {
 					return err
 				}
 			}
+			defer runtime.KeepAlive(collectLessOften())
 			ctx, stop := interruptible(ctx)
 			defer stop()
 			streams := struct {
@@ -57,3 +59,7 @@ func offerOf(path string) (offer typecheck.Host, err error) {
 	})
 	return offer, err
 }
+
+// collectLessOften lets the heap grow by 64 MB between collections. A check leaves tens of megabytes of garbage and
+// little that lives, so by default it would be collected several times. The ballast is never touched, and takes no memory.
+func collectLessOften() (ballast []byte) { return make([]byte, 64<<20) }

@@ -33,7 +33,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(initCommand(), lockCommand(), mcpCommand())
 	root.AddCommand(playCommand(), workerCommand())
 	root.AddCommand(leaseCommand(), schemaCommand(), formatCommand(), testCommand(), bindgenCommand(), doctorCommand())
-	root.AddCommand(lspCommand())
+	root.AddCommand(lspCommand(), replCommand())
 	return root
 }
 

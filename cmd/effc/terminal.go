@@ -19,12 +19,23 @@ import (
 
 // attend has the host ask for approvals at the terminal, if there is one, and say when a run waits live.
 func (f *hostFlags) attend() {
-	f.limits = append(f.limits, effc.OnWait(func(pending effc.Pending) {
-		fmt.Fprintf(os.Stderr, "effc: waiting in this process, since the run holds state:\n%s", describePending(pending))
-	}))
+	f.announceWaits()
 	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
 		f.limits = append(f.limits, effc.OnAsk((&prompter{in: bufio.NewReader(os.Stdin), out: os.Stderr}).ask))
 	}
+}
+
+func (f *hostFlags) announceWaits() {
+	f.limits = append(f.limits, effc.OnWait(func(pending effc.Pending) {
+		fmt.Fprintf(os.Stderr, "effc: waiting in this process, since the run holds state:\n%s", describePending(pending))
+	}))
+}
+
+const approvalPrompt = "Allow this one call? [y/N] "
+
+func isYes(line string) bool {
+	answer := strings.ToLower(strings.TrimSpace(line))
+	return answer == "y" || answer == "yes"
 }
 
 // prompter asks one question at a time.
@@ -42,10 +53,9 @@ func (p *prompter) ask(ctx context.Context, pending effc.Pending) (bool, error) 
 	if ctx.Err() != nil {
 		return false, ctx.Err()
 	}
-	fmt.Fprintf(p.out, "\neffc: the script asks for %s\nAllow this one call? [y/N] ", describeCall(pending))
+	fmt.Fprintf(p.out, "\neffc: the script asks for %s\n%s", describeCall(pending), approvalPrompt)
 	line, err := p.in.ReadString('\n')
-	answer := strings.ToLower(strings.TrimSpace(line))
-	return answer == "y" || answer == "yes", err
+	return isYes(line), err
 }
 
 func describeCall(pending effc.Pending) string {

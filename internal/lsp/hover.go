@@ -23,11 +23,7 @@ func (s *server) Hover(_ context.Context, params *protocol.HoverParams) (*protoc
 		return nil, nil
 	}
 	symbol := v.analysis().Describe(use)
-	code := symbol.Declaration
-	if symbol.Row != "" {
-		code += " uses " + symbol.Row
-	}
-	fence := "```"
+	code, fence := symbol.Heading(), "```"
 	for strings.Contains(code, fence) {
 		fence += "`"
 	}
