@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/effc/effc/diag"
@@ -9,7 +10,7 @@ import (
 )
 
 // Dialogue makes a script's files the inputs of a REPL. Each sees only those before it, may declare their names again,
-// and prints its last value. There is no entry point but the top-level code.
+// prints its last value and waits for its tasks. There is no entry point but the top-level code.
 type Dialogue struct {
 	// Abandoned holds the indices of the inputs that failed. Nothing sees them and they do not run, but they are still
 	// checked, since where they took labelled data must be followed.
@@ -48,7 +49,7 @@ func (c *checker) checkDialogue(setup *ir.Func, statements []topLevelStatement) 
 		source := statement.syntax.Span().Source
 		byFile[source] = append(byFile[source], statement)
 	}
-	whole := &ir.Block{Node: ir.Node{Type: c.unit}}
+	whole, startsTasks := &ir.Block{Node: ir.Node{Type: c.unit}}, false
 	for i, file := range c.files {
 		c.inFile(i)
 		before := c.flow
@@ -57,6 +58,9 @@ func (c *checker) checkDialogue(setup *ir.Func, statements []topLevelStatement) 
 		input := setup.Body.(*ir.Block)
 		if input.Type != c.unit && endsInExpression(file) {
 			c.printLast(input)
+		}
+		if startsTasks = startsTasks || bytes.Contains(file.Span().Source.Text, []byte("async")); startsTasks {
+			input.Exprs = append(input.Exprs, c.callLibrary("finishTasks", file.Span()))
 		}
 		if input.Type = c.unit; slices.Contains(c.host.Dialogue.Abandoned, i) {
 			c.flow, whole.Exprs = before, append(whole.Exprs, c.neverRun(input))

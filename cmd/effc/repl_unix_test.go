@@ -73,7 +73,7 @@ func TestREPLAtATerminal(t *testing.T) {
 	const up, left, interrupt, end = "\x1b[A", "\x1b[D", "\x03", "\x04"
 	dir := t.TempDir()
 	must(t, os.WriteFile(dir+"/contract.yaml", []byte(
-		"handlers: {fs: {fs: {mounts: {/out: {path: ., write: true}}}}}\nallow: {fs.append: {ask: true}}\nbudget: {fuel: 1e18, wall: 1h}\n"), 0o600))
+		"handlers: {fs: {fs: {mounts: {/out: {path: ., write: true}}}}}\nallow: {fs.write: {ask: true}}\nbudget: {fuel: 1e18, wall: 1h}\n"), 0o600))
 	// The history is this test's own, and the shared key lets it use the shared cache.
 	must(t, os.Mkdir(dir+"/state", 0o700))
 	must(t, os.WriteFile(dir+"/state/signing.key", []byte(read(t, testenv.StateDir()+"/signing.key")), 0o600))
@@ -83,7 +83,7 @@ func TestREPLAtATerminal(t *testing.T) {
 	k.press("twi\t(\"é😀\").upperc\t()\r", "\n\"É😀É😀\"\r\n>>> ")
 	k.press("(((\r", "\n... ")
 	k.press(interrupt, "\n>>> ")
-	k.press("fs.app\t(\"/out/log\", \"a\")\r", `fs.append {"path":"/out/log","text":"a"}`, approvalPrompt)
+	k.press("fs.wr\t(\"/out/log\", \"a\")\r", `fs.write {"path":"/out/log","text":"a"}`, approvalPrompt)
 	k.press("y\r", "\n>>> ")
 	k.press(up+left+left+"b\r", `"text":"ab"`, approvalPrompt)
 	k.press("n\r", "it was not approved", "\n>>> ")

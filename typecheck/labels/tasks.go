@@ -45,6 +45,12 @@ func (a *analysis) concurrency(e *ir.Call, args []value, started int) (v value, 
 	case "Deferred.join":
 		a.waitFor(e, args[0])
 		return value{}, true
+	case "finishTasks":
+		a.waitFor(e, value{})
+		for _, t := range a.pending {
+			a.throw(a.read(&t.failure), nil)
+		}
+		return value{}, true
 	case "Deferred.await":
 		v = a.await(e, args[0])
 		if len(args[0].objects) == 1 && (len(a.repetitions) == 0 || startsTask(e.Args[0])) {
