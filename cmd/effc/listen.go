@@ -1,13 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 
+	"github.com/effc/effc/diag"
 	"github.com/effc/effc/internal/access"
 	"github.com/effc/effc/internal/web"
 )
@@ -42,7 +43,7 @@ func readBearerToken(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	token := strings.TrimSpace(strings.TrimPrefix(string(text), "\uFEFF"))
+	token := string(bytes.TrimSpace(withoutMark(text)))
 	if len(token) < web.MinToken || len(text) > web.MaxToken || !web.IsToken(token) {
 		return "", usagef("%s must hold one word of %d to %d ASCII characters; remove it to have a token made", path, web.MinToken, web.MaxToken)
 	}
@@ -61,3 +62,5 @@ func readAccess(path string) (*access.File, error) {
 	}
 	return file, nil
 }
+
+func withoutMark(text []byte) []byte { return bytes.TrimPrefix(text, []byte(diag.ByteOrderMark)) }

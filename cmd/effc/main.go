@@ -31,7 +31,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(checkCommand(), buildCommand(), verifyCommand(), runCommand(), describeCommand())
 	root.AddCommand(runsCommand(), approveCommand(), denyCommand(), settleCommand(), resumeCommand())
 	root.AddCommand(initCommand(), lockCommand(), mcpCommand())
-	root.AddCommand(playCommand(), workerCommand())
+	root.AddCommand(serveCommand(), playCommand(), workerCommand())
 	root.AddCommand(leaseCommand(), schemaCommand(), formatCommand(), testCommand(), bindgenCommand(), doctorCommand())
 	root.AddCommand(lspCommand(), replCommand())
 	return root

@@ -84,8 +84,8 @@ func explainJSON(err error) error {
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		names := map[reflect.Kind]string{reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "an array"}
-		return Invalidf("%s: expected %s, found %.40s",
-			cmp.Or(mismatch.Field, "the body"), cmp.Or(names[mismatch.Type.Kind()], "an object"), mismatch.Value)
+		member := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:] // the rest may name embedded structs
+		return Invalidf("%s: expected %s, found %.40s", cmp.Or(member, "the body"), cmp.Or(names[mismatch.Type.Kind()], "an object"), mismatch.Value)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return Invalidf("the body is not JSON: it ends too soon")
