@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/grammar"
@@ -51,7 +52,8 @@ var Load = sync.OnceValue(func() *Index {
 	names, _ := fs.Glob(files, "*.effc")
 	for _, name := range names {
 		text, _ := files.ReadFile(name)
-		index.addFile(name, string(text))
+		// Nothing else has this copy, and a second would cost a fifth of the time.
+		index.addFile(name, unsafe.String(unsafe.SliceData(text), len(text)))
 	}
 	return index
 })
