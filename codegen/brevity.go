@@ -50,14 +50,41 @@ func (g *generator) inheritedByAll(method *ir.Func) bool {
 		})
 }
 
-// mayCatchFault reports whether one of the clauses could take an exception that the runtime throws.
-func (b *builder) mayCatchFault(e *ir.Try) bool {
-	return contains(b.source.Builtins.CaughtFault.Body, func(part ir.Expr) bool {
-		made, isNew := part.(*ir.New)
-		return isNew && slices.ContainsFunc(e.Catches, func(catch ir.Catch) bool {
-			class := b.apply(catch.Var.Type).Class
-			return class == nil || ir.Inherits(made.Constructor.Owner, class)
+// faultMaker gives the function that makes an exception of a fault, or nil if the clauses can take no fault. It lets
+// those go on that they cannot take, since each class that a script can make brings methods with it.
+func (b *builder) faultMaker(e *ir.Try) *low.Func {
+	source := b.source.Builtins.CaughtFault
+	var taken string
+	untaken := map[*ir.Class]bool{}
+	ir.Inspect(source.Body, func(part ir.Expr) bool {
+		if made, isNew := part.(*ir.New); isNew && b.mayCatch(e, made.Constructor.Owner) {
+			taken += " " + made.Constructor.Owner.Name
+		} else if isNew {
+			untaken[made.Constructor.Owner] = true
+		}
+		return true
+	})
+	key := instanceKey{source, taken}
+	if taken != "" && b.instances[key] == nil {
+		out := b.signature(source, nil)
+		b.instances[key] = out
+		b.queue = append(b.queue, func() {
+			b.define(out, &scope{function: source, library: true}, func(b *builder) low.Expr {
+				b.untakenFaults = untaken
+				return b.body(source, nil, b.rep(source.Result))
+			})
 		})
+	}
+	if taken == "" {
+		return nil
+	}
+	return b.instances[key]
+}
+
+func (b *builder) mayCatch(e *ir.Try, fault *ir.Class) bool {
+	return b.options.Plain || slices.ContainsFunc(e.Catches, func(catch ir.Catch) bool {
+		class := b.apply(catch.Var.Type).Class
+		return class == nil || ir.Inherits(fault, class)
 	})
 }
 

@@ -27,6 +27,8 @@ type builder struct {
 	catches int
 	// static is the innermost handler whose clauses are being expanded in place of its operations.
 	static *staticHandler
+	// untakenFaults is set only in the function that faultMaker gives.
+	untakenFaults map[*ir.Class]bool
 }
 
 // scope gives meaning to the names in one expansion of a function.

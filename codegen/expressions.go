@@ -114,6 +114,9 @@ func (b *builder) lowerCall(e ir.Expr) low.Expr {
 	case *ir.Call:
 		return b.call(e)
 	case *ir.New:
+		if b.untakenFaults[e.Constructor.Owner] {
+			return b.raise(0, "guest.Uncatch()")
+		}
 		return b.construct(e.Constructor, b.apply(e.Type), b.arguments(e.Args, nil), e.Into, e.Span)
 	case *ir.Lambda:
 		return b.closure(&lambda{fn: e.Func, scope: b.scope})

@@ -164,13 +164,14 @@ func (b *builder) tryCatch(e *ir.Try, rep low.Rep) low.Expr {
 
 // caught stops a throw that one of the clauses may take, and gives the exception.
 func (b *builder) caught(e *ir.Try) low.Expr {
-	if !b.options.Plain && !b.mayCatchFault(e) {
+	maker := b.faultMaker(e)
+	if maker == nil {
 		return b.caughtObject()
 	}
 	b.when(b.not(b.get(low.BoolRep, "guest.Throwing()")), func() { b.propagate(0) })
 	thrown := b.get(low.AnyRep, "guest.Catch()")
 	exception := b.choose(low.AnyRep, b.isNull(thrown), func() low.Expr {
-		made := b.coerce(b.callFunc(0, b.instance(b.source.Builtins.CaughtFault, nil)), low.AnyRep)
+		made := b.coerce(b.callFunc(0, maker), low.AnyRep)
 		b.do("guest.Adopt($)", made)
 		return made
 	}, func() low.Expr { return thrown })

@@ -3,6 +3,13 @@ package guest
 // ThrowingObject reports whether an exception is being thrown, other than a fault that has no instance yet.
 func ThrowingObject() bool { return Throwing() && outcome.value.Ref != nil }
 
+// Uncatch lets the fault that Catch has just stopped go on.
+func Uncatch() {
+	if outcome.fault.kind != noFault {
+		signal = throwing
+	}
+}
+
 // DescribeThrowable is the text of an exception: the name of its class, in the package that it has on the JVM, and
 // then any message.
 func DescribeThrowable(name, message *String) *String {
