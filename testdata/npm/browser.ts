@@ -5,6 +5,8 @@ import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -13,6 +15,12 @@ import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 const markup = `<img src=x onerror=alert(1)><b>bold</b>`;
+
+const hangsUp = createServer((request) => request.socket.destroy())
+  .listen(0, "127.0.0.1")
+  .unref();
+await once(hangsUp, "listening");
+const hangsUpAt = `http://127.0.0.1:${(hangsUp.address() as AddressInfo).port}`;
 
 mkdirSync("out");
 writeFileSync(
@@ -31,11 +39,13 @@ writeFileSync(
         }
       answers: {inbox: [{from: ana@example.com, subject: "${markup}"}], send: 9007199254740993, password: swordfish}
   fs: {fs: {mounts: {/tmp: {memory: true, write: true}}}}
+  http: {http: {hosts: ["${hangsUpAt}"], methods: [POST]}}
 auto_import: true
 allow:
   mail.inbox: {read_only: true}
   mail.password: {read_only: true, gives: [private]}
   mail.send: {when: args.to.endsWith("@example.com"), ask: true}
+  http.post: {}
   fs.read: {}
   fs.write: {}
 budget: {fuel: 1000000000000000, wall: 10m}
@@ -135,6 +145,21 @@ async function showsErrorsInPlace() {
   await sees("Editor", "mail.purge()");
 }
 
+async function completesOpensAndSaves() {
+  await write("");
+  await page.keyboard.type("mail.inb");
+  await page.getByRole("option", { name: "mail.inbox" }).click();
+  const saved = page.waitForEvent("download");
+  await button("Save").click();
+  assert.equal(readFileSync(await (await saved).path(), "utf8"), "mail.inbox");
+
+  const buffer = Buffer.from("\uFEFF// café\r\nprintln(missing)\r\n");
+  await page.locator("input[type=file]").setInputFiles({ name: "a.effc", mimeType: "text/plain", buffer });
+  await page.locator(".cm-lintRange-error").getByText("missing", { exact: true }).waitFor();
+  await editor.press("F8");
+  assert.equal(await page.evaluate("String(getSelection())"), "missing");
+}
+
 const reply = `fun reply(message: Message): Int =
     mail.send(message.from, "Re: " + message.subject + "\\u202E")
 
@@ -195,6 +220,14 @@ async function stopsAndWaitsLive() {
   await sees("Output", "kept");
 }
 
+async function settlesAWrite() {
+  await run(`try { http.post("${hangsUpAt}", "order") } catch (e: HostError) { print(e.code) }`);
+  await button("It did not").waitFor();
+  await inspect("settle");
+  await button("It did not").click();
+  await sees("Output", "not_done");
+}
+
 async function hidesLabelledValues() {
   await run(`repeat(120) { mail.inbox() }; println(mail.password())`);
   await sees("Output", "swordfish");
@@ -253,9 +286,11 @@ async function approvesARunOfAnAgent() {
 for (const step of [
   needsTheToken,
   showsErrorsInPlace,
+  completesOpensAndSaves,
   showsEffectsAndGo,
   approvesItsOwnRun,
   stopsAndWaitsLive,
+  settlesAWrite,
   hidesLabelledValues,
   approvesARunOfTheCommand,
   approvesARunOfAnAgent,

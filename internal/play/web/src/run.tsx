@@ -70,7 +70,8 @@ export function RunView({ id, own = false, answered, edit }: Props) {
         )}
         <p class="quiet">
           {moment(run.started)}, by {run.by}
-          {run.contract && `, under ${run.contract}`}. Run <code>{run.run_id}</code>
+          {run.contract && <span title={run.contract}>, under {run.contract.split(/[/\\]/).at(-1)}</span>}. Run{" "}
+          <code>{run.run_id}</code>
           {run.parent && (
             <>
               , a child of <a href={`#/runs/${run.parent}`}>{run.parent}</a>
