@@ -68,8 +68,10 @@ func checkFormat(t *testing.T, text string) {
 		t.Errorf("the tree changed:\n%s", once)
 	}
 	for _, mark := range []string{"//", "/*"} {
-		if strings.Count(once, mark) < strings.Count(text, mark) {
+		if strings.Count(unspaced(once), mark) < strings.Count(unspaced(text), mark) {
 			t.Errorf("a comment is lost:\n%s", once)
 		}
 	}
 }
+
+func unspaced(text string) string { return strings.Join(strings.Fields(text), "") }

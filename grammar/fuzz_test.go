@@ -11,7 +11,9 @@ func FuzzParse(f *testing.F) {
 	for part := range strings.SplitSeq(tour, "\n\n") {
 		f.Add(part)
 	}
-	f.Add("enum class A{@A")
+	for _, found := range []string{"enum class A{@A", "/**//**/"} {
+		f.Add(found)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		checkParse(t, text)
 		if !strings.Contains(text, "\r") && !strings.HasPrefix(text, diag.ByteOrderMark) {

@@ -71,6 +71,8 @@ func (m *mistake) general() *diag.Diagnostic {
 		return m.blame(0, "unexpected "+m.quote(0), "put each statement on a line of its own, or add the missing operator")
 	case previous.kind == tName && m.within(gen.EffcParserRULE_expression):
 		return m.blame(-1, "unexpected "+m.quote(-1), "add the comma, operator or `.` that is missing before it")
+	case found.kind == tEnd && previous.start == previous.end:
+		return m.blame(0, "expected "+m.wanted(), m.form())
 	case found.kind == tEnd:
 		return m.blame(0, fmt.Sprintf("expected %s after %s", m.wanted(), m.quote(-1)), m.form())
 	}
@@ -87,6 +89,8 @@ func (m *mistake) quote(offset int) string {
 		return "`\"…\"`"
 	case t.isCloser() && t.start == t.end:
 		return "the end of the block"
+	case t.start == t.end:
+		return "the end of the line"
 	}
 	return "`" + strings.Trim(m.text(m.at(offset)), "`") + "`"
 }
