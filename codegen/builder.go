@@ -41,6 +41,8 @@ type scope struct {
 	// function is the declared function being lowered, and caller the scope whose call expanded it.
 	function *ir.Func
 	caller   *scope
+	// depth counts the callers.
+	depth int
 	// inlinedAt is the site of that call. A library function's code counts as being there.
 	inlinedAt int
 	library   bool

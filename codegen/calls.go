@@ -146,7 +146,7 @@ func (b *builder) canCall(e *ir.Call) bool {
 func (b *builder) shouldExpand(fn *ir.Func) bool {
 	depth := b.scope.expansions(fn)
 	switch {
-	case b.isThrifty():
+	case b.isThrifty(), b.scope.depth >= maxExpansionDepth:
 		return false
 	case fn.Inline:
 		return depth == 0
@@ -165,7 +165,8 @@ func (b *builder) shouldExpand(fn *ir.Func) bool {
 
 // calleeScope is the scope in which a called function's own code is lowered at the call.
 func (b *builder) calleeScope(app *application) *scope {
-	s := &scope{function: app.fn, caller: b.scope, inlinedAt: b.site(app.span), library: app.fn.Library}
+	b.out.Effort.Spend(b.scope.depth)
+	s := &scope{function: app.fn, caller: b.scope, depth: b.scope.depth + 1, inlinedAt: b.site(app.span), library: app.fn.Library}
 	s.types = ir.Bind(app.fn.TypeParams, app.typeArgs)
 	if local, isLocal := b.scope.lookup(app.fn).(*lambda); isLocal {
 		s.parent, s.library = local.scope, local.scope.library
@@ -310,7 +311,7 @@ func (g *generator) instance(fn *ir.Func, typeArgs []*ir.Type) *low.Func {
 				"`"+fn.Name+"` may be calling itself with ever new type arguments")
 		}
 		out := g.signature(fn, types)
-		g.instances[key] = out
+		g.instances[key], out.Span = out, fn.Span
 		s := &scope{function: fn, types: types, library: fn.Library}
 		g.queue = append(g.queue, func() { g.defineAs(out, fn, s) })
 	}

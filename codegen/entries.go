@@ -105,5 +105,5 @@ func lineOf(at diag.Span) int {
 	if at.Source == nil {
 		return 0
 	}
-	return at.Position().Line
+	return at.Line()
 }

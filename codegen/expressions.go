@@ -21,8 +21,11 @@ func (b *builder) expr(e ir.Expr) low.Expr {
 		return unit
 	}
 	node := e.Info()
+	if b.out.Effort.Spend(2); !b.scope.library {
+		b.out.Effort.At(node.Span)
+	}
 	if b.statements > maxStatements {
-		reject(node.Span, "this script expands to more than "+strconv.Itoa(maxStatements)+" statements",
+		reject(b.out.Effort.Place(), "this script expands to more than "+strconv.Itoa(maxStatements)+" statements",
 			"remove `inline` from functions that call one another, or split the script")
 	}
 	value := b.lowerExpr(e)

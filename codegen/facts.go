@@ -210,16 +210,12 @@ func (f *facts) needsExactTypes(fn *ir.Func) bool {
 
 // dispatchedMethods returns the methods of a script's class that may be called without knowing the class.
 func dispatchedMethods(class *ir.Class) (methods []*ir.Func) {
-	if class.Library {
-		return nil
-	}
-	for _, method := range class.Methods {
-		if method.Dispatched() {
-			methods = append(methods, method)
+	for _, ancestor := range (&ir.Type{Class: class}).Ancestors() {
+		for _, method := range ancestor.Methods {
+			if !ancestor.Library && method.Dispatched() {
+				methods = append(methods, method)
+			}
 		}
-	}
-	for _, super := range class.Supers {
-		methods = append(methods, dispatchedMethods(super.Class)...)
 	}
 	return methods
 }

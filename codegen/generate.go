@@ -17,8 +17,10 @@ import (
 // The budgets of code generation.
 const (
 	maxInstances  = 50_000
-	maxStatements = 2_000_000
+	maxStatements = 500_000
 	maxTypeSize   = 2_000
+	// maxExpansionDepth bounds calls that are expanded within one another. A deeper one is made as a call.
+	maxExpansionDepth = 500
 )
 
 // Options changes what is generated.
@@ -84,9 +86,11 @@ func Generate(program *ir.Program, manifest *effects.Manifest, options Options) 
 			panic(failure)
 		}
 	}()
-	out := lower(program, manifest, options, !options.Plain)
+	effort := diag.NewEffort()
+	defer effort.Rescue(func(rejection diag.List) { err = rejection })
+	out := lower(program, manifest, options, !options.Plain, effort)
 	if out == nil {
-		out = lower(program, manifest, options, false)
+		out = lower(program, manifest, options, false, effort)
 	}
 	if err := out.Finish(options.CheckPasses); err != nil {
 		return nil, err
@@ -95,10 +99,10 @@ func Generate(program *ir.Program, manifest *effects.Manifest, options Options) 
 }
 
 // lower gives nil if it was hopeful in vain.
-func lower(program *ir.Program, manifest *effects.Manifest, options Options, hopeful bool) *low.Program {
+func lower(program *ir.Program, manifest *effects.Manifest, options Options, hopeful bool, effort *diag.Effort) *low.Program {
 	g := &generator{
 		source: program, manifest: manifest, options: options, hopeful: hopeful, ownClasses: map[*ir.Class][]*ir.Class{},
-		out:       &low.Program{Imports: map[string]bool{}, Arities: map[int]bool{}},
+		out:       &low.Program{Effort: effort, Imports: map[string]bool{}, Arities: map[int]bool{}},
 		instances: map[instanceKey]*low.Func{}, globals: map[*ir.Global]*global{}, readiness: map[*ir.Func]string{},
 		ids: map[any]int{}, openSets: map[openSetKey]*openSet{}, origins: map[low.Expr]low.Expr{},
 		ranges: map[low.Expr]*countedRange{}, invocations: map[int]*low.Flow{}, dynamic: map[*ir.Handle]bool{},

@@ -29,8 +29,13 @@ func sameErasure(a, b *ir.Func) bool {
 // findMethod finds the most derived method with code that matches: in classes first, and then in interfaces.
 func findMethod(class *ir.Class, matches func(*ir.Func) bool) *ir.Func {
 	var best *ir.Func
+	seen := map[*ir.Class]bool{}
 	var visit func(*ir.Class)
 	visit = func(c *ir.Class) {
+		if seen[c] {
+			return
+		}
+		seen[c] = true
 		for _, candidate := range c.Methods {
 			hasCode := candidate.Body != nil || candidate.Annotations["Go"] != nil || candidate.Annotations["Pure"] != nil
 			if candidate.Kind == ir.MethodFunc && hasCode && matches(candidate) && (best == nil || prevails(c, best.Owner)) {

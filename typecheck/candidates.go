@@ -216,6 +216,7 @@ func (c *checker) bindCandidate(cand *candidate, s *site) *mismatch {
 	if cand.fn == nil {
 		return nil
 	}
+	c.effort.Spend(stepsPerExpression + len(cand.fn.params))
 	if failure := c.bindReceivers(cand, s); failure != nil {
 		return failure
 	}

@@ -67,6 +67,7 @@ type checker struct {
 	libraryLoader
 
 	host    Host
+	effort  *diag.Effort
 	program *ir.Program
 	errors  diag.List
 	classes map[*ir.Class]*class
@@ -151,10 +152,12 @@ func checkTypesAndRows(sources []*diag.Source, host Host) (*Result, diag.List) {
 	return check(sources, host)
 }
 
-func check(sources []*diag.Source, host Host) (*Result, diag.List) {
-	c := checkScript(sources, host)
+func check(sources []*diag.Source, host Host) (_ *Result, problems diag.List) {
+	effort := diag.NewEffort(sources...)
+	defer effort.Rescue(func(rejection diag.List) { problems = rejection })
+	c := checkScript(sources, host, effort)
 	host.table.finish()
-	inferred, rowErrors := rows.Check(c.program, rows.Host{Signatures: host.Signatures, Allowed: host.Allowed})
+	inferred, rowErrors := rows.Check(c.program, rows.Host{Signatures: host.Signatures, Allowed: host.Allowed, Effort: effort})
 	if c.errors.Add(rowErrors...); c.errors.HasErrors() {
 		return nil, c.errors
 	}
@@ -162,15 +165,17 @@ func check(sources []*diag.Source, host Host) (*Result, diag.List) {
 }
 
 // Signatures reads effect declarations, and the data types that they mention, as a host's signatures.
-func Signatures(source *diag.Source) ([]effects.Signature, diag.List) {
-	c := checkScript([]*diag.Source{source}, Host{})
+func Signatures(source *diag.Source) (_ []effects.Signature, problems diag.List) {
+	effort := diag.NewEffort(source)
+	defer effort.Rescue(func(rejection diag.List) { problems = rejection })
+	c := checkScript([]*diag.Source{source}, Host{}, effort)
 	if c.errors.HasErrors() {
 		return nil, c.errors
 	}
 	return boundary.Signatures(c.program)
 }
 
-func checkScript(sources []*diag.Source, host Host) *checker {
+func checkScript(sources []*diag.Source, host Host, effort *diag.Effort) *checker {
 	// In a new process the library must be indexed and the parser set up, and neither needs the other.
 	go stdlib.Load()
 	var files []*syntax.File
@@ -181,7 +186,7 @@ func checkScript(sources []*diag.Source, host Host) *checker {
 	}
 	return withHindsight(func(known *hindsight) *checker {
 		c := newChecker(host)
-		c.hindsight, c.parsed = known, !syntaxErrors.HasErrors()
+		c.hindsight, c.effort, c.parsed = known, effort, !syntaxErrors.HasErrors()
 		c.errors.Add(syntaxErrors...)
 		c.checkFiles(files)
 		return c

@@ -50,7 +50,9 @@ type cursor struct {
 func OutlookAt(sources []*diag.Source, host Host, source *diag.Source, offset int) Outlook {
 	place := &cursor{at: source.Span(offset, offset)}
 	host.table = &table{sources: sources, cursor: place}
-	c := checkScript(sources, host)
+	effort := diag.NewEffort(sources...)
+	defer effort.Rescue(func(diag.List) {}) // the outlook is then empty
+	c := checkScript(sources, host, effort)
 	host.table.muted = true
 	place.outlook.Parsed = c.parsed
 	for _, sym := range place.names {

@@ -61,6 +61,8 @@ func (c *checker) rowOf(refs []*syntax.EffectRef, at diag.Span, s *scope, anyIns
 			}
 		case *alias:
 			if c.resolveAlias(sym) && sym.row != nil && len(ref.Args) == len(sym.typeParams) && ref.Operation == nil {
+				c.effort.At(ref.Span())
+				c.effort.Spend(stepsPerExpression * len(sym.row.Items))
 				types := ir.Bind(sym.typeParams, c.resolveTypeArgs(ref.Args, sym.typeParams, s))
 				row.Items = append(row.Items, types.Apply(&ir.Type{Uses: sym.row}).Uses.Items...)
 				continue

@@ -32,6 +32,9 @@ func (c *checker) known(e syntax.Expr) ir.Expr {
 }
 
 func (c *checker) expression(e syntax.Expr, want *ir.Type) ir.Expr {
+	if c.effort.Spend(stepsPerExpression); !c.scope.library {
+		c.effort.At(e.Span())
+	}
 	switch e := e.(type) {
 	case *syntax.Name:
 		return c.resolve(&site{name: e.Text, span: e.Span(), nameSpan: e.Span(), reading: true, want: want})

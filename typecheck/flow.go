@@ -232,6 +232,7 @@ func (c *checker) watch(p *place) {
 }
 
 func (c *checker) learn(facts ...fact) {
+	c.effort.Spend(stepsPerFact * len(facts))
 	for _, f := range facts {
 		c.narrowed[f.place] = true
 		c.watch(f.place)
@@ -281,6 +282,7 @@ func (c *checker) merge(a, b flow) flow {
 		changed = append(changed, x.latest)
 		x.latest = x.latest.previous
 	}
+	c.effort.Spend(len(changed))
 	merged, seen := x, map[*place]bool{}
 	for _, e := range changed {
 		if e.typ == nil && !seen[e.place] {
@@ -308,6 +310,7 @@ func (c *checker) merge(a, b flow) flow {
 
 // eitherFact returns what holds if either list does.
 func (c *checker) eitherFact(a, b []fact) []fact {
+	c.effort.Spend(len(a) * len(b) / 16)
 	var both []fact
 	for _, first := range a {
 		for _, second := range b {
@@ -315,6 +318,18 @@ func (c *checker) eitherFact(a, b []fact) []fact {
 				both = append(both, fact{first.place, c.commonSupertype([]*ir.Type{first.typ, second.typ}, 0)})
 				break
 			}
+		}
+	}
+	return both
+}
+
+// bothFacts returns what holds if both lists do. Without repeats, a condition that names another twice does not double.
+func (c *checker) bothFacts(a, b []fact) []fact {
+	c.effort.Spend(len(a) + len(a)*len(b)/16)
+	both := slices.Clone(a)
+	for _, added := range b {
+		if !slices.ContainsFunc(a, func(known fact) bool { return known.place == added.place && sameType(known.typ, added.typ) }) {
+			both = append(both, added)
 		}
 	}
 	return both

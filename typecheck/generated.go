@@ -18,13 +18,17 @@ func (c *checker) newMember(cl *class, name string, modifiers syntax.Modifiers) 
 
 func (c *checker) declareDataMembers(cl *class) {
 	var properties []*property
+	declaredAt := map[diag.Span]symbol{}
+	for _, member := range slices.Backward(cl.ordered) {
+		declaredAt[member.common().span] = member
+	}
 	for _, param := range cl.decl.Primary.Params {
-		i := slices.IndexFunc(cl.ordered, func(member symbol) bool { return member.common().span == param.Name.Span() })
-		if i < 0 {
+		p, isProperty := declaredAt[param.Name.Span()].(*property)
+		if !isProperty {
 			c.errorf(param.Span(), "each parameter of a data class must be a `val` or a `var`").WithEdit(param.Span().Before(), "val ")
 			return
 		}
-		properties = append(properties, cl.ordered[i].(*property))
+		properties = append(properties, p)
 	}
 	for i, p := range properties {
 		component := c.newMember(cl, componentName(i), syntax.ModOperator)

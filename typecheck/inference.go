@@ -4,7 +4,15 @@ import (
 	"slices"
 
 	"github.com/effc/effc/diag"
+	"github.com/effc/effc/grammar"
 	"github.com/effc/effc/typecheck/ir"
+)
+
+// What some kinds of work cost, as steps of diag.Effort.
+const (
+	stepsPerExpression = 10
+	stepsPerAttempt    = 4
+	stepsPerFact       = 4
 )
 
 // unknown is a type that is being inferred. Each of its lower bounds has been checked against each upper one, so a
@@ -92,6 +100,7 @@ func (c *checker) hasUnknowns(t *ir.Type) bool {
 // attempt keeps the bounds that try adds only if it succeeds.
 func (c *checker) attempt(try func() bool) bool {
 	trail, open := len(c.trail), len(c.open)
+	c.effort.Spend(stepsPerAttempt)
 	c.attempts++
 	succeeded := try()
 	c.attempts--
@@ -118,7 +127,12 @@ func (c *checker) suppose(try func() bool) (succeeded bool) {
 
 // record adds a bound, and reports whether it is new. Looking only at the latest ones keeps long argument lists linear.
 func (c *checker) record(bounds *[]*ir.Type, t *ir.Type) bool {
-	const latest = 32
+	latest := 32
+	if t.Param != nil {
+		// Nested calls make a chain of unknowns. One that came back as new would go round all the others again.
+		latest = 4 * grammar.MaxNesting
+	}
+	c.effort.Spend(min(len(*bounds), latest) / 4)
 	if slices.ContainsFunc((*bounds)[max(0, len(*bounds)-latest):], func(bound *ir.Type) bool { return sameType(bound, t) }) {
 		return false
 	}

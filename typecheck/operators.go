@@ -89,7 +89,7 @@ func (c *checker) shortCircuit(and bool, left ir.Expr, checkRight func() ir.Expr
 	right := checkRight()
 	rightGoesOn, rightStops := outcomes(right)
 	leftGoesOn = c.outlasting(leftGoesOn, spanOf(right))
-	both, either := slices.Concat(leftGoesOn, rightGoesOn), c.eitherFact(leftStops, slices.Concat(rightStops, leftGoesOn))
+	both, either := c.bothFacts(leftGoesOn, rightGoesOn), c.eitherFact(leftStops, slices.Concat(rightStops, leftGoesOn))
 	if evaluated := c.flow; evaluated.dead {
 		c.knowing(start, leftStops)
 	} else {

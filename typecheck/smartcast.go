@@ -16,6 +16,7 @@ func (c *checker) narrow(e ir.Expr) ir.Expr {
 		return e
 	}
 	for _, known := range slices.Backward(c.flow.typesOf(p)) {
+		c.effort.Spend(stepsPerExpression)
 		current := typeOf(e)
 		known = known.WithNullable(known.Nullable && current.Nullable)
 		if current.Nullable && !known.Nullable && c.wouldFit(current.WithNullable(false), known) {

@@ -16,6 +16,7 @@ func (c *checker) subtype(a, b *ir.Type) bool {
 		is(b, c.anything) {
 		return true
 	}
+	c.effort.Spend(1)
 	if c.depth++; c.depth > maxSubtypeDepth {
 		c.depth--
 		return false

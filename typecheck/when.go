@@ -165,21 +165,30 @@ func (c *checker) uncovered(t *ir.Type, covered *coverage) (missing []string, en
 			class = bounds[0]
 		}
 	}
-	missing = c.uncoveredIn(class, covered)
+	tested := map[*ir.Class]bool{}
+	for _, each := range covered.classes {
+		tested[each] = true
+	}
+	missing = c.uncoveredIn(class, covered, tested, map[*ir.Class]bool{})
 	if t.Nullable && !t.Platform && !covered.values[nil] {
 		missing = append(missing, "null")
 	}
 	return missing, class.Sealed || class.Kind == ir.EnumClass || class == c.boolean.Class
 }
 
-func (c *checker) uncoveredIn(class *ir.Class, covered *coverage) (missing []string) {
+func (c *checker) uncoveredIn(class *ir.Class, covered *coverage, tested, seen map[*ir.Class]bool) (missing []string) {
+	if seen[class] {
+		return nil
+	}
+	seen[class] = true
+	c.effort.Spend(stepsPerExpression)
 	add := func(key any, text string) {
 		if !covered.values[key] {
 			missing = append(missing, text)
 		}
 	}
 	switch {
-	case slices.ContainsFunc(covered.classes, func(tested *ir.Class) bool { return tested == c.any.Class || ir.Inherits(class, tested) }):
+	case tested[c.any.Class] || slices.ContainsFunc((&ir.Type{Class: class}).Ancestors(), func(ancestor *ir.Class) bool { return tested[ancestor] }):
 	case class == c.boolean.Class:
 		add(true, "true")
 		add(false, "false")
@@ -191,7 +200,7 @@ func (c *checker) uncoveredIn(class *ir.Class, covered *coverage) (missing []str
 		add(class.Instance, class.Name)
 	case class.Sealed:
 		for _, subclass := range class.Subclasses {
-			missing = append(missing, c.uncoveredIn(subclass, covered)...)
+			missing = append(missing, c.uncoveredIn(subclass, covered, tested, seen)...)
 		}
 	default:
 		missing = []string{"is " + class.Name}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/effc/effc/codegen/low"
+	"github.com/effc/effc/diag"
 )
 
 // step is one instruction of a function's flat form: a place, a jump, or a statement that holds no others.
@@ -45,7 +46,8 @@ func planFrame(program *low.Program, fn *low.Func) *frame {
 	fr.Name = program.Name(hint + "Frame")
 	fr.places, fr.continues = map[*low.Label]int{}, map[*low.Stmt]*low.Label{}
 	fr.flatten(fn.Body)
-	fr.findSaved()
+	program.Effort.At(fn.Span)
+	fr.findSaved(program.Effort)
 	fr.layOut()
 	return fr
 }
@@ -146,11 +148,15 @@ func (l *liveness) across(i int) *big.Int {
 	return bits
 }
 
-func (fr *frame) findSaved() {
+// stepsPerSaved is the effort for a variable that one suspension saves and restores.
+const stepsPerSaved = 40
+
+func (fr *frame) findSaved(effort *diag.Effort) {
 	l := liveness{frame: fr, index: map[*low.Var]int{}, live: make([]big.Int, len(fr.steps))}
 	for changed := true; changed; {
 		changed = false
 		for i, s := range slices.Backward(fr.steps) {
+			effort.Spend(1 + len(l.vars)/512)
 			bits := l.across(i)
 			if s.stmt != nil {
 				s.stmt.EachRead(func(v *low.Var) { l.set(bits, v, 1) })
@@ -169,6 +175,7 @@ func (fr *frame) findSaved() {
 				fr.saved[s] = append(fr.saved[s], v)
 			}
 		}
+		effort.Spend(len(l.vars)/64 + stepsPerSaved*len(fr.saved[s]))
 	}
 }
 

@@ -20,6 +20,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/effc/effc/diag"
 )
 
 // Kind is the kind of a statement.
@@ -89,6 +91,8 @@ type Func struct {
 	Body     []*Stmt
 	// Line is the script's line that declares it, or 0.
 	Line int
+	// Span is where an error about the whole function goes, if it is valid.
+	Span diag.Span
 	// Env, if set, holds the outer variables that the function uses, and Self points to it. Any other
 	// nested function takes those variables as further parameters.
 	Env  *Env
@@ -125,6 +129,8 @@ type Global struct {
 
 // Program is one Go package.
 type Program struct {
+	// Effort bounds the work of lowering and printing.
+	Effort *diag.Effort
 	// Imports holds the runtime's optional packages that are used, by their path below the guest package.
 	Imports map[string]bool
 	// Arities holds the numbers of parameters for which the runtime has no function interface.

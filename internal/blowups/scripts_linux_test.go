@@ -56,7 +56,7 @@ var exponential = map[string]string{
 	"handlers in clauses":      ask + nested(60, "handle { Ask.n() + Ask.n() } with Ask { n() -> resume(", "1", ") }"),
 	"handlers that forward":    ask + "handle { " + nested(60, "handle { ", "Ask.n()", " } with Ask { n() -> resume(Ask.n() + Ask.n()) }") + " } with Ask { n() -> resume(1) }",
 	"rows that double":         "effect A0 { fun n() }\neffect B0 { fun n() }\n" + lines(60, "effect A# = A@, B@\neffect B# = A@, B@") + "fun f() uses A60 {}\nf()",
-	"sealed diamonds":          "sealed interface A0\nsealed interface B0\n" + lines(45, "sealed interface A# : A@, B@\nsealed interface B# : A@, B@") + "class C : A45\nfun f(a: A0) = when (a) { is C -> 1 }\nf(C())",
+	"sealed diamonds":          "sealed interface A0\nsealed interface B0\n" + lines(45, "sealed interface A# : A@, B@\nsealed interface B# : A@, B@") + "class C : A45 { override fun toString() = \"c\" }\nfun f(a: A0) = when (a) { is C -> a }\nprintln(listOf(f(C()), C() as Any is B1))",
 	"data that doubles":        "data class D0(val n: Int = 0)\n" + lines(60, "data class D#(val a: D@ = D@(), val b: D@ = D@())") + "fun main(d: D60) = d",
 	"conditions that double":   "fun f(a: Any?, b: Any?) { val c0 = a is String && b is Int\n" + lines(60, "val c# = c@ && c@ || c@ && c@") + "if (c60) println(a) }",
 	"conjunctions that double": "fun f(a: Any?, b: Any?) { val c0 = a is String && b is Int\n" + lines(60, "val c# = c@ && c@") + "if (c60) println(a) }",
@@ -66,36 +66,67 @@ var exponential = map[string]string{
 
 // long holds scripts that are as large as the limits allow, each in one way.
 var long = map[string]func() string{
-	"a huge function":     func() string { return filled("fun f(x: Int): Int { var v = x", "v = v * 3 + #", "return v }\nprintln(f(1))") },
+	"a huge function": func() string {
+		return filled("fun f(x: Int): Int { var v = x", "v = v * 3 + #", "return v }\nprintln(f(1))")
+	},
 	"huge top-level code": func() string { return filled("", "println(#)", "") },
 	"many locals":         func() string { return filled("fun f(v0: Int) {", "val v# = v@ + 1", "}\nf(1)") },
 	"many branches":       func() string { return filled("fun f(x: Int) { var v = x", "if (v > #) v--", "println(v) }\nf(1)") },
 	"many loops":          func() string { return filled("fun f(x: List<Int>) {", "x.map { it + # }", "}\nf(listOf(1))") },
-	"many suspensions":    func() string { return filled(ask+"fun f(): Int { var v = 0", "v += Ask.n()", "return v }\nhandle { f() }"+many) },
+	"many suspensions": func() string {
+		return filled(ask+"fun f(): Int { var v = 0", "v += Ask.n()", "return v }\nhandle { f() }"+many)
+	},
 	"many live values": func() string {
 		return ask + "fun f(): Int {\n" + lines(3000, "val v# = Ask.n()") + lines(3000, "println(v#)") + "return 0 }\nhandle { f() }" + many
 	},
-	"many handlers":        func() string { return filled(ask, "handle { Ask.n() }"+many, "") },
-	"many effects":         func() string { return filled("", "effect E# { fun n() }; handle { E#.n() } with E# { n() -> { resume(); resume() } }", "") },
-	"many stored lambdas":  func() string { return filled("val fs = mutableListOf<() -> Int>()", "fs.add { fs[#]() }", "") },
-	"many overrides":       func() string { return filled("interface I { fun f(i: I): I }\nvar v: I? = null", "class C# : I { override fun f(i: I) = i.f(C#()) }; v = v?.f(C#())", "") },
-	"many overloads":       func() string { return filled("", "class C#; fun f(c: C#) = #; f(C#())", "") },
-	"many cases":           func() string { return filled("fun f(x: Int) = when (x) {", "# -> #", "else -> 0 }\nprintln(f(1))") },
-	"many sealed classes":  func() string { return "sealed interface S\n" + lines(15000, "class C# : S") + "fun f(s: S) = when (s) {\n" + lines(15000, "is C# -> C#()") + "}\nf(C1())" },
-	"many entries":         func() string { return filled("enum class E {", "E#,", "}\nprintln(E.entries)") },
-	"many fields":          func() string { return filled("data class D(", "val f#: Int = 0,", ")\nprintln(D().copy())") },
-	"many elements":        func() string { return filled("println(listOf(", "#,", "))") },
-	"many pairs":           func() string { return filled("println(mapOf(", "\"#\" to #,", "))") },
-	"many unknown names":   func() string { return filled("", "val name# = nmae#", "") },
-	"many smart casts":     func() string { return filled("fun f(a: Any) {", "a as I#; println(a)", "}\n"+lines(25000, "interface I#")) },
-	"a long template":      func() string { return "val x = 1\nprintln(\"" + strings.Repeat("$x ", 300_000) + "\")" },
-	"a long sum":           func() string { return "fun f(x: Int) = x" + strings.Repeat(" + x", 9000) + "\nprintln(f(1))" },
-	"a long chain":         func() string { return "println(listOf(1)" + strings.Repeat(".map { it + 1 }", 4500) + ")" },
-	"a long lazy chain":    func() string { return "println(sequenceOf(1)" + strings.Repeat(".map { it + 1 }", 4500) + ".first())" },
-	"a long else if":       func() string { return "fun f(x: Int) =\n" + lines(9000, "if (x == #) # else") + "0\nprintln(f(1))" },
-	"a long line of calls": func() string { return filled("fun f0() = 0", "fun f#() = f@() + 1", "f20000()") },
+	"many handlers": func() string { return filled(ask, "handle { Ask.n() }"+many, "") },
+	"many effects": func() string {
+		return filled("", "effect E# { fun n() }; handle { E#.n() } with E# { n() -> { resume(); resume() } }", "")
+	},
+	"many stored lambdas": func() string { return filled("val fs = mutableListOf<() -> Int>()", "fs.add { fs[#]() }", "") },
+	"many overrides": func() string {
+		return filled("interface I { fun f(i: I): I }\nvar v: I? = null", "class C# : I { override fun f(i: I) = i.f(C#()) }; v = v?.f(C#())", "")
+	},
+	"many overloads": func() string { return filled("", "class C#; fun f(c: C#) = #; f(C#())", "") },
+	"many cases":     func() string { return filled("fun f(x: Int) = when (x) {", "# -> #", "else -> 0 }\nprintln(f(1))") },
+	"many sealed classes": func() string {
+		return "sealed interface S\n" + lines(15000, "class C# : S") + "fun f(s: S) = when (s) {\n" + lines(15000, "is C# -> C#()") + "}\nf(C1())"
+	},
+	"many entries":       func() string { return filled("enum class E {", "E#,", "}\nprintln(E.entries)") },
+	"many fields":        func() string { return filled("data class D(", "val f#: Int = 0,", ")\nprintln(D().copy())") },
+	"many elements":      func() string { return filled("println(listOf(", "#,", "))") },
+	"many pairs":         func() string { return filled("println(mapOf(", "\"#\" to #,", "))") },
+	"many unknown names": func() string { return filled("", "val name# = nmae#", "") },
+	"many smart casts": func() string {
+		return filled("fun f(a: Any) {", "a as I#; println(a)", "}\n"+lines(25000, "interface I#"))
+	},
+	"a long template":                 func() string { return "val x = 1\nprintln(\"" + strings.Repeat("$x ", 300_000) + "\")" },
+	"a long sum":                      func() string { return "fun f(x: Int) = x" + strings.Repeat(" + x", 9000) + "\nprintln(f(1))" },
+	"a long chain":                    func() string { return "println(listOf(1)" + strings.Repeat(".map { it + 1 }", 4500) + ")" },
+	"a long lazy chain":               func() string { return "println(sequenceOf(1)" + strings.Repeat(".map { it + 1 }", 4500) + ".first())" },
+	"a long else if":                  func() string { return "fun f(x: Int) =\n" + lines(9000, "if (x == #) # else") + "0\nprintln(f(1))" },
+	"a long line of calls":            func() string { return filled("fun f0() = 0", "fun f#() = f@() + 1", "f20000()") },
 	"a long line of inferred results": func() string { return lines(30000, "fun f@() = f#()") + "fun f30000() = 0\nf0()" },
-	"a long line of inline calls":     func() string { return "inline fun f0(g: () -> Int) = g()\n" + lines(15000, "inline fun f#(g: () -> Int): Int = f@ { g() }") + "f15000 { 1 }" },
-	"a long line of classes":          func() string { return lines(25000, "open class C@ : C#()") + "open class C25000\nC0()" },
-	"a long line of aliases":          func() string { return lines(35000, "typealias T@ = T#") + "typealias T35000 = Int\nval v: T0 = 1" },
+	"a long line of inline calls": func() string {
+		return "inline fun f0(g: () -> Int) = g()\n" + lines(15000, "inline fun f#(g: () -> Int): Int = f@ { g() }") + "f15000 { 1 }"
+	},
+	"a long line of classes": func() string { return lines(25000, "open class C@ : C#()") + "open class C25000\nC0()" },
+	"a long line of aliases": func() string { return lines(35000, "typealias T@ = T#") + "typealias T35000 = Int\nval v: T0 = 1" },
+}
+
+// rejections says why some of the exponential scripts cannot be compiled. The others must be.
+var rejections = map[string]string{
+	"types that double":      "parts",
+	"reified recursion":      "parts",
+	"decoding that expands":  "parts",
+	"input that expands":     "ever larger",
+	"recursive effect types": "not known here",
+	"default arguments":      "default arguments",
+	"branching recursion":    "this script",
+	"data that doubles":      "this script",
+	"inline functions":       "this script",
+	"empty inline functions": "this script",
+	"library lambdas":        "too much work",
+	"representations":        "too much work",
+	"rows that double":       "too much work",
 }

@@ -88,6 +88,7 @@ type callSite struct {
 
 // call charges a call to the scope, and returns the cell of its result.
 func (s *scope) call(c callSite) *cell {
+	s.effort.Spend(stepsPerEdge * len(c.args))
 	c.types = s.erase(c.types, func(t *typ) bool { return t.depth <= maxTypeDepth && len(s.frames) < 2*maxFrames })
 	types := bind(c.env.substitution(), c.fn.TypeParams, c.types)
 	c.args = s.arguments(c, types)
@@ -289,6 +290,7 @@ func (f *frame) isUnder(other *frame) bool {
 }
 
 func (a *analysis) newFrame(key frameKey, types ir.Substitution, params []*cell) *frame {
+	a.effort.Spend(stepsPerFrame + stepsPerEdge*len(types))
 	f := &frame{id: a.tick(), fn: key.fn, env: key.env, types: types}
 	f.routine = routine{row: a.newRow(), params: params, result: a.cellFor(a.resolve(types, key.fn.Result))}
 	a.frames[key], a.unvisited = f, append(a.unvisited, f)
@@ -299,6 +301,9 @@ func (a *analysis) newFrame(key frameKey, types ir.Substitution, params []*cell)
 func (a *analysis) visitFrames() {
 	for len(a.unvisited) > 0 {
 		f := takeFirst(&a.unvisited)
+		if !f.fn.Library {
+			a.effort.At(f.fn.Span)
+		}
 		s := scope{analysis: a, frame: f, function: nameOf(f.fn), library: f.fn.Library}
 		s.define(f.fn, &f.routine)
 	}

@@ -29,6 +29,8 @@ import (
 type Host struct {
 	Signatures []effects.Signature
 	Allowed    []string
+	// Effort bounds the analysis.
+	Effort *diag.Effort
 }
 
 // Result is what inference finds out about a program.
@@ -91,6 +93,7 @@ func newAnalysis(program *ir.Program, host Host) *analysis {
 		typeTable: newTypeTable(program), valueGraph: newValueGraph(),
 		frameTable: newFrameTable(), objectTable: newObjectTable(), handlerTable: newHandlerTable(),
 	}
+	a.rowGraph.effort = host.Effort
 	a.addRuntimeObjects()
 	return a
 }

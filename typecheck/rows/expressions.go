@@ -105,6 +105,7 @@ func (s *scope) evalAll(exprs []ir.Expr) []*cell {
 
 // eval charges what an expression performs to the scope, and returns the values that it may have.
 func (s *scope) eval(e ir.Expr) *cell {
+	s.effort.Spend(1)
 	switch e := e.(type) {
 	case nil, *ir.Const:
 		return nil

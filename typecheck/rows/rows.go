@@ -70,7 +70,14 @@ type edge struct {
 	change func(label, int) (label, int)
 }
 
+// What some kinds of work cost, as steps of diag.Effort.
+const (
+	stepsPerFrame = 50
+	stepsPerEdge  = 5
+)
+
 type rowGraph struct {
+	effort       *diag.Effort
 	changedFacts []changedFact
 }
 
@@ -83,6 +90,7 @@ func (g *rowGraph) newRow() *row { return &row{graph: g} }
 
 // connect adds an edge out of r. All edges exist before any label moves.
 func (r *row) connect(e edge) {
+	r.graph.effort.Spend(stepsPerEdge)
 	r.outer = append(r.outer, e)
 	e.to.inner = append(e.to.inner, r)
 }
@@ -119,6 +127,7 @@ func (g *rowGraph) spreadRows() {
 	for len(g.changedFacts) > 0 {
 		changed := takeFirst(&g.changedFacts)
 		changed.fact.queued = false
+		g.effort.Spend(stepsPerEdge * len(changed.row.outer))
 		for _, e := range changed.row.outer {
 			e.carry(changed.fact)
 		}
@@ -143,6 +152,7 @@ func (e edge) carry(f *fact) {
 func (r *row) within() map[*row]bool {
 	seen := map[*row]bool{r: true}
 	for queue := []*row{r}; len(queue) > 0; queue = queue[1:] {
+		r.graph.effort.Spend(len(queue[0].inner))
 		for _, inner := range queue[0].inner {
 			if !seen[inner] {
 				seen[inner], queue = true, append(queue, inner)

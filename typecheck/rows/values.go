@@ -143,6 +143,7 @@ func (v *value) is(class *classInfo) bool {
 func (v *value) isNativeCollection() bool { return v.typ.class.native && v.maker != nil }
 
 func (a *analysis) add(c *cell, v *value) {
+	a.effort.Spend(2)
 	switch {
 	case !v.is(c.class) || c.has(v):
 	case c.pool == nil:
@@ -195,9 +196,10 @@ func (c *cell) watch(see func(*value)) {
 	}
 }
 
-func (g *valueGraph) spreadValues() {
-	for len(g.changedCells) > 0 {
-		for c := takeFirst(&g.changedCells); c.announced < len(c.values); {
+func (a *analysis) spreadValues() {
+	for len(a.changedCells) > 0 {
+		for c := takeFirst(&a.changedCells); c.announced < len(c.values); {
+			a.effort.Spend(len(c.watchers))
 			v := c.values[c.announced]
 			c.announced++
 			for _, see := range c.watchers {
