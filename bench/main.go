@@ -53,9 +53,12 @@ func run(names []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, b.host.Close()) }()
 	tables := map[string]func() error{
-		"handlers": b.handlers,
-		"peers":    b.peers,
-		"pipeline": b.pipeline,
+		"handlers":   b.handlers,
+		"peers":      b.peers,
+		"pipeline":   b.pipeline,
+		"pools":      b.pools,
+		"priorities": b.victim,
+		"leftovers":  b.leftovers,
 	}
 	if len(names) == 0 {
 		return fmt.Errorf("name some of %v", slices.Sorted(maps.Keys(tables)))
