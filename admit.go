@@ -22,7 +22,7 @@ func (h *Host) withinQuota(budget Budget) Budget {
 
 // workContext tells handlers the tenant, and the runner and the toolchain its priority.
 func (h *Host) workContext(ctx context.Context) context.Context {
-	return priority.With(effects.WithTenant(ctx, h.tenant), h.account.Limits().Class)
+	return priority.With(effects.WithTenant(ctx, h.tenant), priority.Standing{Class: h.account.Limits().Class})
 }
 
 // admitted waits for the turn of some work, which gives the fuel that it has used.

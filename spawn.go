@@ -28,7 +28,7 @@ type spawnArgs struct {
 
 // ChildRun is what a script learns of a child that it ran with the spawn effect.
 type ChildRun struct {
-	Status string          `json:"status" doc:"ok, failed, rejected, denied, exhausted, unverified or invalid"`
+	Status string          `json:"status" doc:"ok, failed, rejected, denied, exhausted, unverified, invalid or busy"`
 	Result json.RawMessage `json:"result"`
 	Output string          `json:"output"`
 	Error  *string         `json:"error"`

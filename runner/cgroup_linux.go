@@ -109,10 +109,10 @@ func (c cgroup) forbidSwap() error {
 	return c.set(file, "0")
 }
 
-// weights follow the priority classes. Between groups, the kernel does not look at the priority of their threads.
-var weights = [priority.Count]string{priority.High: "100", priority.Normal: "33", priority.Low: "1"}
-
-func (c cgroup) weigh(class priority.Class) error { return c.set("cpu.weight", weights[class]) }
+// weigh is needed because between groups, the kernel does not look at the priority of their threads.
+func (c cgroup) weigh(standing priority.Standing) error {
+	return c.set("cpu.weight", strconv.Itoa(standing.Weight()))
+}
 
 func (c cgroup) Limit(memory int64) error { return c.set("memory.max", strconv.FormatInt(memory, 10)) }
 

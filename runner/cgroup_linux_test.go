@@ -21,7 +21,7 @@ func standInCgroup(t *testing.T, offered string) cgroup {
 func TestACgroupIsGivenItsLimitsAndRemoved(t *testing.T) {
 	parent := standInCgroup(t, "cpuset cpu io memory pids\n")
 	group, err := joinCgroup(string(parent), 4711)
-	if err != nil || group.Limit(1<<20) != nil || group.weigh(priority.Low) != nil {
+	if err != nil || group.Limit(1<<20) != nil || group.weigh(priority.Standing{Class: priority.Low}) != nil {
 		t.Fatal(err)
 	}
 	for file, want := range map[string]string{

@@ -40,10 +40,10 @@ type guest struct {
 // launch gives a run its guest, which has been sent the start frame. The guest is killed when the context ends.
 func launch(ctx context.Context, run *gateway) (*guest, error) {
 	p, start := run.program, wire.Append(nil, wire.KindStart, 0, *run.start)
-	wanted := placement{p, run.required(), priority.Of(ctx)}
+	wanted := placement{p, run.required(), priority.Of(ctx).Class}
 	// One that has died while it waited has run nothing, so another can take its place.
 	if g := p.supply.take(wanted); g != nil {
-		if g.bind(ctx); g.limit(run.budget) == nil && g.send(start) == nil {
+		if g.bind(ctx); g.limit(ctx, run.budget) == nil && g.send(start) == nil {
 			return g, nil
 		}
 		p.supply.dismiss(g)
@@ -53,7 +53,7 @@ func launch(ctx context.Context, run *gateway) (*guest, error) {
 		return nil, err
 	}
 	g.bind(ctx)
-	if err := g.limit(run.budget); err != nil {
+	if err := g.limit(ctx, run.budget); err != nil {
 		g.discard()
 		return nil, err
 	}
@@ -97,12 +97,16 @@ func (g *guest) shakeHands() (err error) {
 	if g.conn, err = g.link.connect(g.network, g.address, g.spool); err != nil {
 		return err
 	}
-	if weighed, ok := g.enclosure.(interface{ weigh(priority.Class) error }); ok {
-		if err := weighed.weigh(g.class); err != nil {
+	return g.lower(priority.Standing{Class: g.class})
+}
+
+func (g *guest) lower(standing priority.Standing) error {
+	if weighed, ok := g.enclosure.(interface{ weigh(priority.Standing) error }); ok {
+		if err := weighed.weigh(standing); err != nil {
 			return err
 		}
 	}
-	return g.class.Apply(g.command.Process.Pid)
+	return standing.Apply(g.command.Process.Pid)
 }
 
 func (g *guest) clientConfig() *plugin.ClientConfig {
@@ -127,8 +131,13 @@ func (g *guest) clientConfig() *plugin.ClientConfig {
 // silence is at level Off, which the null logger is not, so go-plugin does not parse what a guest writes.
 var silence = hclog.New(&hclog.LoggerOptions{Level: hclog.Off, Output: io.Discard})
 
-// limit puts the kernel behind the memory budget, whatever the guest does.
-func (g *guest) limit(budget effects.Budget) error {
+// limit has the kernel hold the guest to its share of the processors and stand behind its memory budget, whatever it does.
+func (g *guest) limit(ctx context.Context, budget effects.Budget) error {
+	if standing := priority.Of(ctx); standing.Peers > 0 && standing.Class != priority.Low {
+		if err := g.lower(standing); err != nil {
+			return err
+		}
+	}
 	data, space := wire.KernelLimits(budget.Memory, g.portable)
 	if err := limitMemory(g.command.Process.Pid, data, space); err != nil {
 		return err

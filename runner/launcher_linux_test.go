@@ -167,10 +167,11 @@ func TestEveryThreadHasItsClass(t *testing.T) {
 		t.Skip("the test is not scheduled in the usual way:", err)
 	}
 	underEachLauncher(t, func(t *testing.T, program *runner.Program) {
-		for class, holds := range map[priority.Class]func(*unix.SchedAttr) bool{
-			priority.High:   func(a *unix.SchedAttr) bool { return a.Policy == own.Policy && a.Nice == own.Nice },
-			priority.Normal: func(a *unix.SchedAttr) bool { return a.Policy == own.Policy && a.Nice == min(own.Nice+5, 19) },
-			priority.Low:    func(a *unix.SchedAttr) bool { return a.Policy == unix.SCHED_IDLE },
+		for class, holds := range map[priority.Standing]func(*unix.SchedAttr) bool{
+			{Class: priority.High}:             func(a *unix.SchedAttr) bool { return a.Policy == own.Policy && a.Nice == own.Nice },
+			{Class: priority.Normal, Peers: 3}: func(a *unix.SchedAttr) bool { return a.Nice == min(own.Nice+11, 19) },
+			{Class: priority.Normal}:           func(a *unix.SchedAttr) bool { return a.Policy == own.Policy && a.Nice == min(own.Nice+5, 19) },
+			{Class: priority.Low}:              func(a *unix.SchedAttr) bool { return a.Policy == unix.SCHED_IDLE },
 		} {
 			var seen []*unix.SchedAttr
 			ctx, stop := context.WithCancel(priority.With(t.Context(), class))
@@ -186,7 +187,7 @@ func TestEveryThreadHasItsClass(t *testing.T) {
 				return "", nil
 			}))
 			if stop(); len(seen) < 2 || slices.ContainsFunc(seen, func(a *unix.SchedAttr) bool { return !holds(a) }) {
-				t.Errorf("%s: %d threads, of which not all are in the class", class, len(seen))
+				t.Errorf("%+v: %d threads, of which not all are in the class", class, len(seen))
 			}
 		}
 	})

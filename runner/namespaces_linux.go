@@ -96,9 +96,9 @@ type apart struct {
 	listened bool
 }
 
-func (a *apart) weigh(class priority.Class) error {
+func (a *apart) weigh(standing priority.Standing) error {
 	if group, ok := a.Enclosure.(cgroup); ok {
-		return group.weigh(class)
+		return group.weigh(standing)
 	}
 	return nil
 }

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// refillDelay lets a short run end before the start of its guest's successor competes with it.
-	refillDelay = time.Millisecond
+	// A guest's successor is started when its run has ended, so as not to compete with it, or else after refillDelay.
+	refillDelay = 10 * time.Millisecond
 	// startPatience bounds the start of a guest that no run waits for.
 	startPatience = 10 * time.Second
 	// mostUnreaped bounds the guests that have been killed and not yet waited for. Past it, a run waits for its own.
@@ -43,9 +43,10 @@ type Supply struct {
 	mutex sync.Mutex
 	pools map[placement]*pool
 	// held counts the guests in the pools, and those that are being started for them.
-	held    int
-	filling bool
-	usage   PoolUsage
+	held int
+	// due says that a refill is to come, and filling that one is going on.
+	due, filling bool
+	usage        PoolUsage
 }
 
 // PoolUsage counts the guests that wait now, the runs that have found one, and the runs that have not.
@@ -109,7 +110,7 @@ func (s *Supply) take(where placement) *guest {
 	if p == nil {
 		return nil
 	}
-	defer s.refill()
+	s.refillSoon()
 	for len(p.ready) > 0 {
 		g := s.pop(p)
 		if !g.ended() {
@@ -131,24 +132,30 @@ func (s *Supply) pop(p *pool) *guest {
 	return g
 }
 
-// refill starts the one goroutine that fills the pools, so that they never take more than a processor from runs.
+// refillSoon is for the holder of the mutex.
+func (s *Supply) refillSoon() {
+	if !s.due {
+		s.due = true
+		time.AfterFunc(refillDelay, s.refill)
+	}
+}
+
+// refill lets one goroutine at a time fill the pools, so that they never take more than a processor from runs.
 func (s *Supply) refill() {
-	if s.filling {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.due = false; s.filling || s.alive.Err() != nil {
 		return
 	}
 	s.filling = true
 	s.busy.Add(1)
-	time.AfterFunc(refillDelay, func() {
-		defer s.busy.Done()
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		for where, p := s.neediest(); p != nil && s.makeRoom(p); where, p = s.neediest() {
-			if s.add(s.alive, where, p) != nil {
-				p.wanted = 0 // the next run meets the error itself
-			}
+	defer s.busy.Done()
+	for where, p := s.neediest(); p != nil; where, p = s.neediest() {
+		if s.makeRoom(p) && s.add(s.alive, where, p) != nil {
+			p.wanted = 0 // the next run meets the error itself
 		}
-		s.filling = false
-	})
+	}
+	s.filling = false
 }
 
 // neediest puts the higher class first, and then the pool that was used last.
@@ -206,7 +213,7 @@ func (s *Supply) add(ctx context.Context, where placement, p *pool) error {
 
 // Warm returns once so many guests wait for the program's runs under the context's priority, or are about to.
 func (p *Program) Warm(ctx context.Context, count int) error {
-	s, where := p.supply, placement{p, p.least, priority.Of(ctx)}
+	s, where := p.supply, placement{p, p.least, priority.Of(ctx).Class}
 	if most := min(s.limits.PerProgram, s.limits.Total); count < 0 || count > most {
 		return &InputError{fmt.Errorf("a program can have from 0 to %d processes waiting, not %d", most, count)}
 	}
@@ -271,7 +278,11 @@ func (s *Supply) dismiss(g *guest) {
 	g.kill()
 	select {
 	case s.reapers <- struct{}{}:
-		s.busy.Go(func() { g.discard(); <-s.reapers })
+		s.busy.Go(func() {
+			g.discard()
+			<-s.reapers
+			s.refill()
+		})
 	default:
 		g.discard()
 	}

@@ -75,7 +75,7 @@ func TestOnlyAProgramThatIsRunAgainGetsAPool(t *testing.T) {
 	if mustRun(t, again, acting("return", "", 0, echo)); supply.Usage().Hits != 1 {
 		t.Errorf("got %+v", supply.Usage())
 	}
-	if _, err := again.Run(priority.With(t.Context(), priority.Normal), acting("return", "", 0, echo)); err != nil || supply.Usage().Hits != 1 {
+	if _, err := again.Run(priority.With(t.Context(), priority.Standing{Class: priority.Normal}), acting("return", "", 0, echo)); err != nil || supply.Usage().Hits != 1 {
 		t.Errorf("a run took a guest of another class: %+v, %v", supply.Usage(), err)
 	}
 	_ = again.Close()

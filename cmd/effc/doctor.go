@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func doctor(ctx context.Context, _ []string) error {
 	showFinding("link", string(toolchain.DefaultShape()))
 	showFinding("cache", cache)
 	showFinding("state", state)
-	for _, protection := range runner.Confinement(runner.Plain()) {
+	for _, protection := range runner.Confinement(cmp.Or(chosenLauncher(), runner.Plain())) {
 		showFinding("confinement", protection)
 	}
 	root, release, err := toolchain.FindGo(ctx)
@@ -47,8 +48,21 @@ func doctor(ctx context.Context, _ []string) error {
 	if err := new(hostFlags).withHost(func(host *effc.Host) error { return trial(ctx, host) }); err != nil {
 		return err
 	}
+	if chosenLauncher() == nil {
+		showFinding("namespaces", namespacesFinding(ctx))
+		showFinding("cgroup", "none; set "+cgroupVariable+" to a directory that has been delegated to you")
+	}
 	showFinding("trial", "a script was compiled, verified and run")
 	return nil
+}
+
+// namespacesFinding tries them, since many things can forbid them. A machine without them is not at fault.
+func namespacesFinding(ctx context.Context) string {
+	apart := hostFlags{limits: []effc.HostOption{effc.WithLauncher(effc.Namespaces{})}}
+	if err := apart.withHost(func(host *effc.Host) error { return trial(ctx, host) }); err != nil {
+		return "none: " + err.Error()
+	}
+	return "they work, so a contract can say `confinement: namespaces`"
 }
 
 func showFinding(topic, finding string) { fmt.Printf("%-12s %s\n", topic+":", printable(finding)) }

@@ -20,6 +20,17 @@ import (
 	"github.com/effc/effc/internal/userdir"
 )
 
+// cgroupVariable names a delegated cgroup. Every script then runs in namespaces, and in a group of its own there.
+const cgroupVariable = "EFFC_CGROUP"
+
+// chosenLauncher is nil if the contract is to choose.
+func chosenLauncher() effc.Launcher {
+	if cgroup := os.Getenv(cgroupVariable); cgroup != "" {
+		return effc.Namespaces{Cgroup: cgroup}
+	}
+	return nil
+}
+
 // hostFlags gathers the options that a command's flags give to its host.
 type hostFlags struct {
 	contract *string
@@ -65,7 +76,7 @@ func (f *hostFlags) limit(name, amount string) error {
 
 // options gives all that a host needs but its contract.
 func (f *hostFlags) options() []effc.HostOption {
-	return append([]effc.HostOption{
+	options := []effc.HostOption{
 		effc.WithProgress(os.Stderr),
 		effc.WithProvider("fs", fs.Provide),
 		effc.WithProvider("http", http.Provide),
@@ -76,7 +87,11 @@ func (f *hostFlags) options() []effc.HostOption {
 		effc.WithProvider("mcp", mcp.Provide),
 		effc.WithProvider("openapi", openapi.Provide),
 		effc.WithProvider("fake", fake.Provider(effc.ParseSignatures)),
-	}, f.limits...)
+	}
+	if launcher := chosenLauncher(); launcher != nil {
+		options = append(options, effc.WithLauncher(launcher))
+	}
+	return append(options, f.limits...)
 }
 
 // withHost lends a host to work.

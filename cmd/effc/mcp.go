@@ -55,6 +55,7 @@ func (f *mcpFlags) serve(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
+	f.limits = append(f.limits, effc.WithPools(effc.Pools{}))
 	protocol := os.Stdout
 	os.Stdout = os.Stderr // whatever a library prints must not reach the client as protocol
 	ctx, stop := interruptible(ctx)

@@ -27,6 +27,8 @@ type Ticket struct {
 	need    Need
 	// within is the ticket of the work that started this, of any account.
 	within *Ticket
+	// standing is set when the ticket is given.
+	standing priority.Standing
 
 	// The machine's mutex guards the rest.
 	class priority.Class
@@ -43,13 +45,13 @@ type Ticket struct {
 
 type ticketKey struct{}
 
-// Context marks the work that is started from inside the ticket's.
+// Context marks the work that is started from inside the ticket's, and gives its processes their standing.
 func (t *Ticket) Context(ctx context.Context) context.Context {
-	return context.WithValue(ctx, ticketKey{}, t)
+	return priority.With(context.WithValue(ctx, ticketKey{}, t), t.standing)
 }
 
 // Detach is for work that the context's own work does not wait for.
-func Detach(ctx context.Context) context.Context { return (*Ticket)(nil).Context(ctx) }
+func Detach(ctx context.Context) context.Context { return context.WithValue(ctx, ticketKey{}, nil) }
 
 func ticketOf(ctx context.Context) *Ticket {
 	t, _ := ctx.Value(ticketKey{}).(*Ticket)
@@ -140,6 +142,9 @@ func (t *Ticket) give(now time.Time) {
 	} else {
 		a.taken[kind]++
 		m.taken[kind][t.class]++
+	}
+	if t.standing.Class = t.class; a.name != "" && kind != Residence {
+		t.standing.Peers = max(a.taken[kind]-1, 0)
 	}
 	if t.need.Reclaim != nil {
 		t.resident = a.residents.PushBack(t)

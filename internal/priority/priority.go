@@ -7,6 +7,7 @@ package priority
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -36,28 +37,53 @@ func Parse(name string) (Class, error) {
 	return 0, fmt.Errorf("there is no priority %.40q; there are %s", name, strings.Join(names[:], ", "))
 }
 
-// niceness is what each class adds to that of the host.
-var niceness = [Count]int{0, 5, 19}
+// niceness is what each class adds to that of the host, and most is the furthest that a crowd takes it.
+var (
+	niceness = [Count]int{0, 5, nicest}
+	most     = [Count]int{4, nicest, nicest}
+)
 
-const nicest = 19
+const (
+	nicest = 19
+	// niceStep is how much less of a processor each step of niceness gives.
+	niceStep = 1.25
+)
 
-type classKey struct{}
-
-// With asks that the processes which are started for the context's work be of a class.
-func With(ctx context.Context, class Class) context.Context {
-	return context.WithValue(ctx, classKey{}, class)
+// Standing is the claim of one process on the processors.
+type Standing struct {
+	Class Class
+	// Peers counts the same tenant's other runs. The kernel shares time among processes, so a tenant would
+	// otherwise gain a share by each that it starts.
+	Peers int
 }
 
-// Of gives the class that With asked for, or High.
-func Of(ctx context.Context) Class {
-	class, _ := ctx.Value(classKey{}).(Class)
-	return class
+type standingKey struct{}
+
+// With gives the standing of the processes that are started for the context's work.
+func With(ctx context.Context, standing Standing) context.Context {
+	return context.WithValue(ctx, standingKey{}, standing)
 }
 
-// Apply puts a child process that has not been waited for in the class. A process cannot be raised again.
-func (c Class) Apply(pid int) error {
-	if c == High {
+// Of gives the standing that With asked for, or else the host's own.
+func Of(ctx context.Context) Standing {
+	standing, _ := ctx.Value(standingKey{}).(Standing)
+	return standing
+}
+
+// niceness gives the nth of a tenant's runs an nth of a share.
+func (s Standing) niceness() int {
+	return min(niceness[s.Class]+int(math.Round(math.Log(float64(s.Peers+1))/math.Log(niceStep))), most[s.Class])
+}
+
+// Weight is the standing as a cgroup's cpu.weight, in which the host has 100.
+func (s Standing) Weight() int {
+	return max(int(math.Round(100/math.Pow(niceStep, float64(s.niceness())))), 1)
+}
+
+// Apply lowers a child process that has not been waited for. A process cannot be raised again.
+func (s Standing) Apply(pid int) error {
+	if s.niceness() == 0 {
 		return nil
 	}
-	return c.lower(pid)
+	return s.lower(pid)
 }

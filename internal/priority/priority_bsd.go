@@ -8,10 +8,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func (c Class) lower(pid int) error {
+func (s Standing) lower(pid int) error {
 	own, err := unix.Getpriority(unix.PRIO_PROCESS, 0)
 	if err != nil {
 		return os.NewSyscallError("getpriority", err)
 	}
-	return os.NewSyscallError("setpriority", unix.Setpriority(unix.PRIO_PROCESS, pid, min(own+niceness[c], nicest)))
+	return os.NewSyscallError("setpriority", unix.Setpriority(unix.PRIO_PROCESS, pid, min(own+s.niceness(), nicest)))
 }

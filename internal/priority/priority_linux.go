@@ -10,14 +10,14 @@ import (
 
 // lower visits each thread, since Linux schedules those and not processes. A new thread takes after the one that
 // started it, so it is enough to go on until a look finds none that is new.
-func (c Class) lower(pid int) error {
+func (s Standing) lower(pid int) error {
 	own, err := unix.Getpriority(unix.PRIO_PROCESS, 0)
 	if err != nil {
 		return os.NewSyscallError("getpriority", err)
 	}
 	// The system call gives 20 less the niceness.
-	wanted := &unix.SchedAttr{Policy: unix.SCHED_NORMAL, Nice: int32(min(20-own+niceness[c], nicest))}
-	if inherited, err := unix.SchedGetAttr(0, 0); c == Low {
+	wanted := &unix.SchedAttr{Policy: unix.SCHED_NORMAL, Nice: int32(min(20-own+s.niceness(), nicest))}
+	if inherited, err := unix.SchedGetAttr(0, 0); s.Class == Low {
 		wanted.Policy = unix.SCHED_IDLE
 	} else if err == nil && inherited.Policy == unix.SCHED_IDLE {
 		return nil // the host is as low as can be

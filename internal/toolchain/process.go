@@ -30,10 +30,10 @@ func (f *failure) mentions(phrases ...string) bool {
 }
 
 // run returns a tool's standard output. Memory is its limit in bytes, or 0 for none.
-func run(tool *exec.Cmd, memory int64) ([]byte, error) { return runAs(priority.High, tool, memory) }
+func run(tool *exec.Cmd, memory int64) ([]byte, error) { return runAs(priority.Standing{}, tool, memory) }
 
 // runAs is run for work on one tenant's script. The runtime is built for all of them, and so is never lowered.
-func runAs(class priority.Class, tool *exec.Cmd, memory int64) ([]byte, error) {
+func runAs(standing priority.Standing, tool *exec.Cmd, memory int64) ([]byte, error) {
 	var output, complaint bytes.Buffer
 	tool.Stdout, tool.Stderr, tool.WaitDelay = &output, &complaint, pipeDelay
 	// Where a child dies with its parent, the parent is the thread that started it.
@@ -42,7 +42,7 @@ func runAs(class priority.Class, tool *exec.Cmd, memory int64) ([]byte, error) {
 	if err := startLimited(tool, memory); err != nil {
 		return nil, err
 	}
-	_ = class.Apply(tool.Process.Pid) // it fails if the tool has ended already
+	_ = standing.Apply(tool.Process.Pid) // it fails if the tool has ended already
 	if err := tool.Wait(); err != nil {
 		// The compiler reports errors on its standard output.
 		said := bytes.TrimSpace(append(complaint.Bytes(), output.Bytes()...))
