@@ -2,6 +2,7 @@ package effc
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/internal/admission"
@@ -33,7 +34,9 @@ func (h *Host) admitted(ctx context.Context, need admission.Need, work func(cont
 	}
 	defer leave()
 	ticket, err := h.account.Admit(ctx, need)
-	if err != nil {
+	if err != nil && !is[*BusyError](err) {
+		return withStatus(StatusCancelled, fmt.Errorf("it was stopped before its turn: %w", cancellation{ctx.Err(), err}))
+	} else if err != nil {
 		return err
 	}
 	var fuel int64
@@ -55,7 +58,7 @@ func (h *Host) running(ctx context.Context, budget Budget, config runConfig, run
 		return result.Usage.Fuel
 	})
 	if refused != nil {
-		return nil, stoppedWaiting(ctx, refused)
+		return nil, refused
 	}
 	return result, err
 }
@@ -67,7 +70,7 @@ func compiling[T any](ctx context.Context, h *Host, work func(context.Context) (
 		return 0
 	})
 	if refused != nil {
-		return value, stoppedWaiting(ctx, refused)
+		return value, refused
 	}
 	return value, err
 }
@@ -77,10 +80,8 @@ func compileStage[T any](ctx context.Context, h *Host, stage func() (T, error)) 
 	return compiling(ctx, h, func(ctx context.Context) (T, error) { return guarded(ctx, stage) })
 }
 
-// stoppedWaiting gives the context's own error, whatever its cause, so that the status is that of a cancellation.
-func stoppedWaiting(ctx context.Context, refused error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return refused
-}
+// cancellation is a context's error together with its cause, in the words of the cause.
+type cancellation [2]error
+
+func (c cancellation) Error() string   { return c[1].Error() }
+func (c cancellation) Unwrap() []error { return c[:] }

@@ -113,10 +113,10 @@ func TestStorageIsSummedOverAllStores(t *testing.T) {
 	dir, quota, part := t.TempDir(), effc.Quota{Storage: 1000_000}, strings.Repeat("x", 400_000)
 	host := storeHost(t, dir)
 	do, scope := keeper(t, host), scopeOf(t, host, "tenant", quota)
-	for range 4 {
+	for range 2 {
 		do(scope, "put", "kv", part, done)
+		do(scope, "put", "/d/f", part, done)
 	}
-	do(scope, "put", "/d/f", part, done)
 	do(scope, "put", "/m/f", part, "quota")
 	do(scopeOf(t, host, "other", quota), "put", "/m/f", part, done)
 	later := scopeOf(t, storeHost(t, dir), "tenant", quota)

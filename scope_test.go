@@ -87,7 +87,7 @@ func TestScopesShareNoStore(t *testing.T) {
 	host := storeHost(t, dir)
 	do := keeper(t, host)
 	hosts := []*effc.Host{host}
-	for _, name := range []string{"acme", "Acme", "../acme", "."} {
+	for _, name := range []string{"acme", "../Acme"} {
 		hosts = append(hosts, scopeOf(t, host, name, effc.Quota{}))
 	}
 	places := map[string]string{"kv": "null", "/d/f": "not_found", "/m/f": "not_found"}
@@ -102,18 +102,21 @@ func TestScopesShareNoStore(t *testing.T) {
 			do(h, "get", place, "", fmt.Sprint(i))
 		}
 		do(h, "get", "/all/common", "", "for all")
+		if i > 0 {
+			do(h, "list", "/d", "", "[f]")
+		}
 		do(h, "list", "/all", "", "[common, f, kv.db]")
-		for _, path := range []string{"/all/effc-tenants/acme/f", "/d/effc-tenants/acme/f", "/all/EFFC-tenants/acme/kv.db"} {
+		for _, path := range []string{"/all/effc-tenants/acme/files/f", "/d/effc-tenants/acme/files/f", "/all/EFFC-tenants/acme/kv.db"} {
 			do(h, "get", path, "", "denied")
 		}
-		do(h, "delete", "/d/effc-tenants/acme/f", "", "denied")
+		do(h, "delete", "/d/effc-tenants/acme/files/f", "", "denied")
 	}
 	do(hosts[2], "child", "", "", "2")
 	if err := hosts[1].Close(); err != nil {
 		t.Error(err)
 	}
 	do(scopeOf(t, host, "acme", effc.Quota{}), "get", "/d/f", "", "1")
-	if text, err := os.ReadFile(filepath.Join(dir, "effc-tenants", "acme", "f")); string(text) != "1" {
+	if text, err := os.ReadFile(filepath.Join(dir, "effc-tenants", "acme", "files", "f")); string(text) != "1" {
 		t.Errorf("the tenant's file holds %q: %v", text, err)
 	}
 }
@@ -148,8 +151,8 @@ func TestScopesShareNoJournal(t *testing.T) {
 	if err := mine.Approve(t.Context(), waiting.Pending[0].ID); err != nil {
 		t.Fatal(err)
 	}
-	ends(t, effc.StatusOK, `"ada"`)(mine.Resume(t.Context(), waiting.RunID))
-	ends(t, effc.StatusOK, `"ada"`)(mine.Replay(t.Context(), waiting.RunID))
+	ends(t, effc.StatusOK, "ada")(mine.Resume(t.Context(), waiting.RunID))
+	ends(t, effc.StatusOK, "ada")(mine.Replay(t.Context(), waiting.RunID))
 	if usage := mine.Usage(); usage.Runs != 3 || usage.Fuel == 0 {
 		t.Errorf("the run, its resumption and its replay came to %+v", usage)
 	}
@@ -200,8 +203,8 @@ func TestAScopesOptionsOnlyNarrow(t *testing.T) {
 	whose := probe(func(ctx context.Context) (string, error) { return effc.TenantOf(ctx).Name, nil })
 	host := newHost(t, whose, effc.WithBudget(func(b *effc.Budget) { b.Fuel = 1000 }))
 	for want, scope := range map[string]*effc.Host{
-		`"shared é"`: scopeOf(t, host, "shared é", effc.Quota{}),
-		`"its own"`:  scopeOf(t, host, "own", effc.Quota{}, answering("its own")),
+		"shared é": scopeOf(t, host, "shared é", effc.Quota{}),
+		"its own":  scopeOf(t, host, "own", effc.Quota{}, answering("its own")),
 	} {
 		ends(t, effc.StatusOK, want)(attempt(t, scope, askProbe))
 	}

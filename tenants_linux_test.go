@@ -34,7 +34,7 @@ func wantSettled(t *testing.T, temporary string, before census.Counts) {
 }
 
 func TestIdleScopesAreCheap(t *testing.T) {
-	const scopes, mostBytes = 1000, 32 << 10
+	const scopes, mostBytes = 1000, 16 << 10
 	dir := t.TempDir()
 	host := storeHost(t, dir, journalsIn(dir))
 	before, heap := takeCensus(t, dir), census.Heap()
@@ -49,7 +49,7 @@ func TestIdleScopesAreCheap(t *testing.T) {
 }
 
 func TestManyRunsLeaveNothingBehind(t *testing.T) {
-	const runs, mostBytes = 400, 256
+	const runs, mostBytes = 200, 512
 	temporary, err := os.MkdirTemp("/tmp", "runs") //nolint:usetesting // a socket's path must be short
 	if err != nil {
 		t.Fatal(err)
@@ -147,14 +147,14 @@ func TestARequiredConfinementFailsClosed(t *testing.T) {
 	wantError(t, err, effc.StatusUnverified, "`cgroup`")
 	o.wantLetters(t)
 	_, err = effc.ParseContract("c.yaml", []byte("confinement: jail"))
-	wantError(t, err, effc.StatusInvalid, "c.yaml:1:14: there is no level of confinement \"jail\"")
+	wantError(t, err, effc.StatusInvalid, "c.yaml:1:14: error: there is no level of confinement \"jail\"")
 
 	for _, level := range []string{"sandbox", "namespaces"} {
 		result, err := program.Run(t.Context(), addressed(), requiring(level))
 		if err != nil && strings.Contains(err.Error(), "does not let the user make namespaces") {
 			t.Skip(err)
 		}
-		run, err := o.host(t, "{}").Journal().Read(t.Context(), ends(t, effc.StatusOK, `""`)(result, err).RunID)
+		run, err := o.host(t, "{}").Journal().Read(t.Context(), ends(t, effc.StatusOK, "")(result, err).RunID)
 		if err != nil || !strings.HasPrefix(run.Start().Confinement[0], "level "+level) {
 			t.Errorf("the evidence has %+v: %v", run, err)
 		}

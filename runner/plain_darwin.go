@@ -16,7 +16,7 @@ const scriptProfile = `(version 1)
 (import "system.sb")
 (deny network*)
 (allow process-exec file-read* file-map-executable (literal (param "BINARY")))
-(allow file-read* (literal "/dev/fd"))
+(allow file-read* (literal "/") (literal "/dev/fd"))
 (allow sysctl-read)
 (allow signal (target self))
 `

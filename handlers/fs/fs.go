@@ -95,16 +95,12 @@ func New(effect string, config Config, protected ...string) (h *Handler, err err
 		}
 	}
 	slices.SortFunc(h.mounts, func(a, b *mount) int { return strings.Compare(a.point, b.point) })
-	return h, h.declare(effect)
-}
-
-func (h *Handler) declare(effect string) (err error) {
 	h.Effect, err = godata.NewEffect(effects.Signature{
 		Name:     effect,
 		Doc:      fmt.Sprintf("Files, by absolute path, under %s.", h.mountList()),
 		Stateful: slices.ContainsFunc(h.mounts, func(m *mount) bool { return m.Memory && m.Write }),
 	}, h.operations()...)
-	return err
+	return h, err
 }
 
 // Close releases the mounted directories.

@@ -5,17 +5,23 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/godata"
 )
 
-// entryCost is what a file or a directory takes of a tenant's storage, apart from its contents.
-const entryCost = 256
+const (
+	// entryCost is what a file or a directory takes of a tenant's storage, apart from its contents.
+	entryCost = 256
+	// tenantsFiles keeps a tenant's scripts from its own journal and stores, which may have the same parent.
+	tenantsFiles = "files"
+)
 
 // ForTenant implements effects.Partitioned. Each mount that keeps what is written is new: on disk it is
-// effc-tenants/KEY under the mount's path. The other mounts are the host's.
+// effc-tenants/KEY/files under the mount's path. The other mounts are the host's.
 func (h *Handler) ForTenant(tenant effects.Tenant) (_ effects.Handler, err error) {
 	own := &Handler{protected: h.protected, maxFile: h.maxFile, storage: tenant.Storage, borrowed: true}
 	for _, common := range h.mounts {
@@ -25,7 +31,7 @@ func (h *Handler) ForTenant(tenant effects.Tenant) (_ effects.Handler, err error
 			if common.disk == nil {
 				m.shared, err = m.newOverlay()
 			} else {
-				dir := tenant.Directory(common.disk.dir)
+				dir := filepath.Join(tenant.Directory(common.disk.dir), tenantsFiles)
 				m.disk = &disk{dir: dir, root: onDemand(dir), protected: h.protected}
 				m.shared = m.disk
 			}
@@ -35,7 +41,8 @@ func (h *Handler) ForTenant(tenant effects.Tenant) (_ effects.Handler, err error
 		}
 		own.mounts = append(own.mounts, m)
 	}
-	return own, own.declare(h.Signature().Name)
+	own.Effect, err = godata.Implement(h.Signature(), own.operations()...)
+	return own, err
 }
 
 // keeps reports whether one run's writes are there for the next.
@@ -74,10 +81,16 @@ func (m *mount) used() (usage, error) {
 	return m.disk.measure()
 }
 
-// charge allows for every directory on the way being new.
+// charge allows for every directory on the way being new, unless the file is there.
 func (h *Handler) charge(ctx context.Context, p place, bytes int) error {
 	if err := h.checkWritable(p); err != nil || !p.keeps() {
 		return err
+	}
+	if h.storage == nil {
+		return nil
+	}
+	if old, err := p.shared.stat(p.name); err == nil {
+		return h.storage.Charge(ctx, int64(bytes)-old.Size)
 	}
 	return h.storage.Charge(ctx, int64(bytes+entryCost*len(elements(p.name))))
 }

@@ -75,14 +75,18 @@ func New(effect string, config Config) (h *Handler, err error) {
 	}
 	config.MaxValue, config.Quota = cmp.Or(config.MaxValue, DefaultMaxValue), cmp.Or(config.Quota, DefaultQuota)
 	h = &Handler{config: config}
-	h.Effect, err = godata.NewEffect(effects.Signature{Name: effect, Doc: "Text that is kept between runs, by key."},
+	h.Effect, err = godata.NewEffect(effects.Signature{Name: effect, Doc: "Text that is kept between runs, by key."}, h.operations()...)
+	return h, err
+}
+
+func (h *Handler) operations() []godata.Operation {
+	return []godata.Operation{
 		godata.Query("get", "The value of a key, or null.", h.get),
 		godata.Query("keys", fmt.Sprintf("The first %d keys, in order, that start with prefix and come after `after`.", MaxPage), h.keys),
 		godata.Op("put", "Sets the value of a key.", h.put),
 		godata.Op("delete", "Removes a key. False if there was none.", h.delete),
 		godata.Op("compareAndSet", "Sets a key only if its value is the expected one; null expects none.", h.compareAndSet),
-	)
-	return h, err
+	}
 }
 
 type (

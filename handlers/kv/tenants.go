@@ -9,21 +9,18 @@ import (
 	"path/filepath"
 
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/godata"
 )
 
 // entryCost is what an entry takes of a tenant's storage, apart from its key and value.
 const entryCost = 32
 
 // ForTenant implements effects.Partitioned. The tenant's file has the name of the host's, in effc-tenants/KEY beside it.
-func (h *Handler) ForTenant(tenant effects.Tenant) (effects.Handler, error) {
-	config := h.config
-	config.Path = filepath.Join(tenant.Directory(filepath.Dir(config.Path)), filepath.Base(config.Path))
-	own, err := New(h.Signature().Name, config)
-	if err != nil {
-		return nil, err
-	}
-	own.storage = tenant.Storage
-	return own, nil
+func (h *Handler) ForTenant(tenant effects.Tenant) (_ effects.Handler, err error) {
+	own := &Handler{config: h.config, storage: tenant.Storage}
+	own.config.Path = filepath.Join(tenant.Directory(filepath.Dir(h.config.Path)), filepath.Base(h.config.Path))
+	own.Effect, err = godata.Implement(h.Signature(), own.operations()...)
+	return own, err
 }
 
 // Stored implements effects.Measurable. It makes no file.
@@ -39,5 +36,12 @@ func (h *Handler) Stored(ctx context.Context) (bytes int64, err error) {
 
 // charge comes before the transaction, since it may measure this very store.
 func (h *Handler) charge(ctx context.Context, key, value string) error {
-	return h.storage.Charge(ctx, int64(entryCost+len(key)+len(value)))
+	full := h.storage.Charge(ctx, int64(entryCost+len(key)+len(value)))
+	if full == nil {
+		return nil
+	}
+	if old, err := h.get(ctx, keyArgs{key}); err == nil && old != nil {
+		return h.storage.Charge(ctx, int64(len(value)-len(*old)))
+	}
+	return full
 }
