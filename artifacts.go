@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/effc/effc/internal/artifact"
-	"github.com/effc/effc/verifier"
 )
 
 // Artifact returns the program's stored form, signed with this user's key. Host.Load runs it without Go installed.
@@ -57,28 +56,4 @@ func (h *Host) open(data []byte) (*artifact.Artifact, error) {
 	}
 	built, err := artifact.Open(data, trusted)
 	return built, withStatus(StatusUnverified, err)
-}
-
-// VerifyArtifact checks an artifact's signature, and proves again that its Go keeps to its manifest.
-func (h *Host) VerifyArtifact(ctx context.Context, data []byte) (*Manifest, error) {
-	built, err := h.open(data)
-	if err != nil {
-		return nil, err
-	}
-	if err := h.VerifyGo(ctx, built.Go, built.Manifest); err != nil {
-		return nil, err
-	}
-	return built.Manifest, nil
-}
-
-// VerifyGo proves that Go source, wherever it came from, keeps to the verifier's rules and to the manifest.
-func (h *Host) VerifyGo(ctx context.Context, source []byte, manifest *Manifest) error {
-	_, err := compileStage(ctx, h, func() (*verifier.Proof, error) {
-		proof, err := h.toolchain.Verify(source, manifest)
-		if is[*verifier.Error](err) {
-			err = withStatus(StatusUnverified, err)
-		}
-		return proof, err
-	})
-	return err
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/effc/effc/internal/tamper"
 )
 
 var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -39,12 +41,10 @@ func TestATokenSurvivesBeingSaved(t *testing.T) {
 }
 
 func TestNoCharacterCanChange(t *testing.T) {
-	token := chain(t, time.Hour, time.Hour)[1].Token()
-	for i := range len(token) {
-		changed := []byte(token)
-		changed[i] ^= 1
+	ours, theirs := chain(t, time.Hour, time.Hour)[1].Token(), chain(t, time.Hour, time.Minute)[1].Token()
+	for name, changed := range tamper.Changes([]byte(ours), []byte(theirs)) {
 		if _, err := Parse(string(changed)); err == nil {
-			t.Errorf("accepted a change at %d", i)
+			t.Errorf("accepted a token %s", name)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/tamper"
 )
 
 func sample() *Artifact {
@@ -61,15 +62,16 @@ func TestOpenGivesWhatWasSigned(t *testing.T) {
 }
 
 func TestEveryByteIsCovered(t *testing.T) {
-	data, trusted := signed(t, sample())
-	for i := range data {
-		changed := bytes.Clone(data)
-		changed[i] ^= 1
-		if _, err := Open(changed, trusted); err == nil {
-			t.Errorf("a change of byte %d went unnoticed", i)
-		}
-		if _, err := Open(data[:i], trusted); !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrNotArtifact) {
-			t.Errorf("cut to %d bytes: %v", i, err)
+	key, another := keyIn(t, t.TempDir()), sample()
+	another.Binary = bytes.Repeat([]byte{'x'}, len(another.Binary))
+	data, err := sample().Sign(key)
+	other, otherErr := another.Sign(key)
+	if err := errors.Join(err, otherErr); err != nil {
+		t.Fatal(err)
+	}
+	for name, changed := range tamper.Changes(data, other) {
+		if _, err := Open(changed, []Signer{key.Signer()}); !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrNotArtifact) && !errors.Is(err, ErrVersion) {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

@@ -96,6 +96,8 @@ type Request struct {
 	Key []byte
 	// Draft, which may be nil, saves running the compiler if it was made of the very bytes that were then proved.
 	Draft *Draft
+	// Fresh runs Go's tools even if the cache has the result.
+	Fresh bool
 }
 
 // Cached returns the artifact that this program has built for the key, if the cache has it. It starts no process.
@@ -158,7 +160,7 @@ func (t *Toolchain) build(ctx context.Context, proof *verifier.Proof, request Re
 	if err != nil {
 		return nil, err
 	}
-	if len(request.Key) == 0 {
+	if len(request.Key) == 0 && !request.Fresh {
 		if earlier, found := t.load(key); found {
 			return earlier, nil
 		}
