@@ -12,23 +12,33 @@ import (
 func (g *generator) entries() []*literal {
 	var entries []*literal
 	for _, entry := range g.source.Entries {
-		shape, index := g.newShape()
-		shape.add("Kind: guest.ShapeRecord")
-		if entry.Func != nil {
-			g.fieldShapes(shape, entry.Func.Params, nil, entry.Func.Span)
-		}
-		g.maker(shape, "run"+entry.Name, func(b *builder, fields low.Expr) low.Expr {
-			result := b.callFunc(0, b.instance(entry.Setup, nil))
-			if entry.Func == nil {
-				return result
-			}
-			app := &application{fn: entry.Func, args: b.decodedArguments(entry.Func.Params, fields)}
-			b.fillDefaults(app)
-			return b.callFunc(0, b.instance(entry.Func, nil), valuesOf(app.args)...)
-		})
-		entries = append(entries, new(literal).add("Name: $, Input: $", goText(entry.Name), integer(index)))
+		entries = append(entries, g.entry(entry.Name, entry.Setup, entry.Func))
+	}
+	if g.source.State != nil {
+		g.actor = g.describeActor()
 	}
 	return entries
+}
+
+// entry runs the setup and then the function. Either may be nil.
+func (g *generator) entry(name string, setup, fn *ir.Func) *literal {
+	shape, index := g.newShape()
+	shape.add("Kind: guest.ShapeRecord")
+	if fn != nil {
+		g.fieldShapes(shape, fn.Params, nil, fn.Span)
+	}
+	g.maker(shape, "run"+name, func(b *builder, fields low.Expr) (result low.Expr) {
+		if setup != nil {
+			result = b.callFunc(0, b.instance(setup, nil))
+		}
+		if fn == nil {
+			return result
+		}
+		app := &application{fn: fn, args: b.decodedArguments(fn.Params, fields)}
+		b.fillDefaults(app)
+		return b.callFunc(0, b.instance(fn, nil), valuesOf(app.args)...)
+	})
+	return new(literal).add("Name: $, Input: $", goText(name), integer(index))
 }
 
 // descriptor is the program's *guest.Program.
@@ -46,6 +56,9 @@ func (g *generator) descriptor(entries []*literal) low.Expr {
 		addList("Entries: []guest.Entry", row, entries).
 		addList("Shapes: []guest.Shape", row, g.shapes).
 		addList("Sites: []guest.Site", row, sites)
+	if g.actor != nil {
+		program.add("Actor: &guest.Actor{"+strings.Join(g.actor.parts, ", ")+"}", g.actor.args...)
+	}
 	return op(low.PlumbingRep("*guest.Program"), "&guest.Program{\n\t\t"+strings.Join(program.parts, ",\n\t\t")+",\n\t}", program.args...)
 }
 

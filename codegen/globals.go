@@ -57,15 +57,20 @@ func (b *builder) enumValues(enum *ir.Type, at diag.Span) low.Expr {
 
 func (b *builder) inTopLevelCode() bool { return b.scope.function == b.source.Entries[0].Setup }
 
-// initialise runs an initialiser unless it has started already.
-func (b *builder) initialise(source *ir.Global, site int) {
+// startedFlag names the variable that says that a global's initialiser has started.
+func (b *builder) startedFlag(source *ir.Global) string {
 	init := source.Init
 	if source.Started != nil {
 		b.readiness[init] = b.global(source.Started).name
 	} else if b.readiness[init] == "" {
 		b.readiness[init] = b.packageVariable("started", low.BoolRep)
 	}
-	started := b.readiness[init]
+	return b.readiness[init]
+}
+
+// initialise runs an initialiser unless it has started already.
+func (b *builder) initialise(source *ir.Global, site int) {
+	init, started := source.Init, b.startedFlag(source)
 	b.when(b.not(b.compute(low.BoolRep, started)), func() {
 		b.do(started + " = true")
 		b.callWithoutCapture(site, b.instance(init, nil))

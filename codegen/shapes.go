@@ -16,6 +16,9 @@ const maxShapes = 20_000
 type shapeTable struct {
 	shapes     []*literal
 	shapeIndex map[string]int
+	// actor is the guest.Actor of a program that has one, and forms holds the shapes of its state.
+	actor *literal
+	forms map[*ir.Form]int
 }
 
 // literal is a composite literal being written.
@@ -186,10 +189,15 @@ func (g *generator) enumShape(shape *literal, class *ir.Class) {
 
 // maker gives a shape the function that makes its values.
 func (g *generator) maker(shape *literal, name string, body func(b *builder, fields low.Expr) low.Expr) {
+	g.callback(shape, "Make", name, body)
+}
+
+// callback gives a literal a function that the runtime calls with some values.
+func (g *generator) callback(holder *literal, field, name string, body func(b *builder, fields low.Expr) low.Expr) {
 	fn := newFunc(g.out.Name(name), low.ValueRep)
 	fields := addParam(fn, "fields", low.PlumbingRep("[]guest.Value"))
 	g.out.Roots = append(g.out.Roots, fn)
-	shape.add("Make: " + fn.Name)
+	holder.add(field + ": " + fn.Name)
 	g.queue = append(g.queue, func() {
 		g.define(fn, &scope{library: true}, func(b *builder) low.Expr {
 			if !g.handlesConsole() {

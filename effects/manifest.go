@@ -19,6 +19,25 @@ type Manifest struct {
 	Types []Definition `json:"types,omitempty"`
 	// Flow is what was proved about labels, if the contract had any. Under other rules the script is checked again.
 	Flow *FlowProof `json:"flow,omitempty"`
+	// Actor is set if the script was compiled as an actor.
+	Actor *ActorManifest `json:"actor,omitempty"`
+}
+
+// ActorManifest is what an actor's program offers, and what it keeps.
+type ActorManifest struct {
+	// Calls has an operation for each entry point that can be called. A result whose type is not exact is Json.
+	Calls Signature `json:"calls"`
+	// Places says where each of them is declared.
+	Places map[string]SourcePlace `json:"places,omitempty"`
+	// Stored names the variables and objects whose values are kept. The others are computed again by each process.
+	Stored []string `json:"stored,omitempty"`
+}
+
+// SourcePlace is a range of bytes in one of a script's files.
+type SourcePlace struct {
+	File  string `json:"file"`
+	Start int    `json:"start"`
+	End   int    `json:"end"`
 }
 
 // Entry is an entry point, whose parameters are filled by name from a run's input.

@@ -9,6 +9,8 @@ type Program struct {
 	Shapes []Shape
 	// Sites names the places that appear in stack traces, by the number passed to Trace.
 	Sites []Site
+	// Actor is set if the script was compiled as an actor.
+	Actor *Actor
 }
 
 // Entry is an entry point. Its input decodes by a record shape whose Make runs the script and returns its result.
@@ -48,6 +50,13 @@ const (
 	ShapeEnum
 	ShapeSealed
 	ShapeHandle // a token, which Make gets as its one field
+
+	// An actor's state has these too. Its lists, sets, maps and enums also have a Read.
+
+	ShapeChoice   // any of the shapes in Fields
+	ShapeInstance // an instance of exactly one class
+	ShapeNumeral  // a big number, which Read gives as text and Make gets as text
+	ShapeBuilder
 )
 
 // Shape tells the decoder how to make a script value from JSON.
@@ -61,6 +70,9 @@ type Shape struct {
 	Fields []ShapeField
 	// Make runs script code, and so may raise. A record's gets one Value for each field; an enum's, the ordinal.
 	Make func(fields []Value) Value
+	// Read gets one value of an actor's state, and gives null unless that has this shape. It passes each field of an
+	// instance to KeepField. Fill gets an instance from Make, and then its fields.
+	Read, Fill func(fields []Value) Value
 }
 
 // ShapeField is one part of a Shape.
@@ -69,6 +81,10 @@ type ShapeField struct {
 	Shape int
 	// Optional fields have a default, and reach Make with AbsentTag when they are left out.
 	Optional bool
+	// Default gives the value of a field that an actor's state was stored without. It may be nil.
+	Default func(fields []Value) Value
+	// Template marks a variable of an actor whose value, before it is restored, has the comparator or default to use.
+	Template bool
 }
 
 // Class describes a script's class to the runtime.

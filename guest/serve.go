@@ -47,13 +47,16 @@ func Serve(script *Program) {
 	program, shapes = script, script.Shapes
 	defer func() { finish(panicEnding(recover())) }()
 	installEffects(script.Effects)
-	end := runEntry()
+	if host.start.Entry == wire.CreateEntry || host.start.Entry == wire.WakeEntry {
+		serveActor()
+	}
+	end := runEntry(program.Entries)
 	awaitInFlight(0)
 	finish(end)
 }
 
-func runEntry() wire.End {
-	for _, entry := range program.Entries {
+func runEntry(entries []Entry) wire.End {
+	for _, entry := range entries {
 		if entry.Name == host.start.Entry {
 			arguments := decodeFields(host.start.Input, entry.Input)
 			host.start.Input = nil
@@ -63,14 +66,18 @@ func runEntry() wire.End {
 			if Signalled() {
 				return resultEnding(Value{})
 			}
-			result := shapes[entry.Input].Make(arguments)
-			if last, set := lastAction.Ref.(Func0); set && !Signalled() {
-				last.Call0()
-			}
-			return resultEnding(result)
+			return endingAfter(shapes[entry.Input].Make(arguments))
 		}
 	}
 	return wire.End{Ending: wire.Broke, Message: "the script lacks an entry point that its manifest lists"}
+}
+
+// endingAfter follows the return of an entry point.
+func endingAfter(result Value) wire.End {
+	if last, set := lastAction.Ref.(Func0); set && !Signalled() {
+		last.Call0()
+	}
+	return resultEnding(result)
 }
 
 func resultEnding(result Value) wire.End {

@@ -31,6 +31,8 @@ type Host struct {
 	AutoImport bool
 	// Flow holds the rules about labels that the script must keep. It is nil if there are none.
 	Flow *effects.FlowRules `json:",omitempty"`
+	// Actor has the script checked as an actor, whose top-level state is stored between calls.
+	Actor bool `json:",omitempty"`
 	// Tests makes the functions that are marked @Test the entry points, and turns `assert` on.
 	Tests bool `json:",omitempty"`
 	// Dialogue is nil unless the files are the inputs of a REPL.
@@ -83,6 +85,8 @@ type checker struct {
 	// own holds the script's functions, properties and classes, which are all checked whether or not they are used.
 	own      []symbol
 	topLevel *frame
+	// topLevelCode holds the statements outside any function.
+	topLevelCode []topLevelStatement
 	// calledAtTopLevel holds the functions that top-level code calls by name.
 	calledAtTopLevel map[*function]bool
 	// broken holds names whose declarations have been reported, so that their uses are not.
@@ -158,7 +162,10 @@ func check(sources []*diag.Source, host Host) (_ *Result, problems diag.List) {
 	c := checkScript(sources, host, effort)
 	host.table.finish()
 	inferred, rowErrors := rows.Check(c.program, rows.Host{Signatures: host.Signatures, Allowed: host.Allowed, Effort: effort})
-	if c.errors.Add(rowErrors...); c.errors.HasErrors() {
+	if c.errors.Add(rowErrors...); host.Actor && !c.errors.HasErrors() {
+		c.planActor(inferred.Manifest)
+	}
+	if c.errors.HasErrors() {
 		return nil, c.errors
 	}
 	return &Result{Program: c.program, Manifest: inferred.Manifest, Functions: inferred.Functions, sources: sources}, c.errors
@@ -205,7 +212,7 @@ func (c *checker) checkFiles(files []*syntax.File) {
 	c.importEffects()
 	setup := &ir.Func{Name: "main"}
 	c.topLevel = &frame{fn: setup}
-	statements := c.declareTopLevel()
+	c.topLevelCode = c.declareTopLevel()
 	c.shareAssignedGlobals()
 	for i := 0; i < len(c.program.Classes); i++ {
 		// A sealed class must know all its subclasses before any body is checked.
@@ -221,7 +228,7 @@ func (c *checker) checkFiles(files []*syntax.File) {
 	if c.host.Dialogue != nil {
 		checkTopLevel = c.checkDialogue
 	}
-	c.within(surroundings{scope: c.script, frame: c.topLevel}, func() { checkTopLevel(setup, statements) })
+	c.within(surroundings{scope: c.script, frame: c.topLevel}, func() { checkTopLevel(setup, c.topLevelCode) })
 	for _, own := range c.own {
 		c.checkDeclaration(own)
 	}

@@ -33,6 +33,9 @@ func (c *checker) reachLibrary() {
 	for _, fn := range c.program.Funcs {
 		r.function(fn)
 	}
+	if c.host.Actor {
+		r.reachStored()
+	}
 	for loaded := 0; len(r.queue) > 0 || loaded < len(c.program.Classes); {
 		for ; loaded < len(c.program.Classes); loaded++ {
 			r.loadedClass(c.classes[c.program.Classes[loaded]])

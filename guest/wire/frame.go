@@ -13,7 +13,7 @@ import (
 // Kind says what a frame's payload is.
 type Kind uint8
 
-// The kinds of frame. The host sends the first three, and the guest the rest.
+// The kinds of frame. The host sends the first three, the guest the next five, and either the last.
 const (
 	KindStart   Kind = iota + 1 // a Start
 	KindAnswer                  // the JSON of a call's result
@@ -23,6 +23,7 @@ const (
 	KindOutput                  // console output; a character may be split between two frames
 	KindNote                    // a line of a trace
 	KindEnd                     // an End
+	KindState                   // an actor's state: from the host after a Start of WakeEntry, or from the guest before an End
 )
 
 // The limits that hold whatever the budget is.

@@ -9,6 +9,15 @@ const (
 	BudgetOutput  = "output"
 	BudgetCalls   = "calls"
 	BudgetMessage = "message"
+	BudgetStorage = "storage"
+)
+
+// The entries of a first Start that make a process an actor's. After each End that has Returned it takes another Start.
+const (
+	// CreateEntry runs the top-level code.
+	CreateEntry = "(create)"
+	// WakeEntry restores stored state. Its input names the variables and fields that may be dropped, one on each line.
+	WakeEntry = "(wake)"
 )
 
 // Start begins a run. It holds the budgets that the guest keeps itself.
@@ -83,6 +92,7 @@ const (
 	Exhausted               // the budget's name
 	BadInput                // where and why the input could not be decoded
 	Broke                   // the runtime's own fault
+	Unfit                   // why an actor's stored state does not fit the program
 )
 
 // Usage is what a guest has spent.
@@ -128,7 +138,7 @@ func ParseEnd(payload []byte) (End, error) {
 		e.Trace = append(e.Trace, Place{f.clipped(maxName), f.clipped(maxName), f.int()})
 	}
 	e.Result = f.rest
-	if e.Ending > Broke {
+	if e.Ending > Unfit {
 		return e, ErrMalformed
 	}
 	return e, f.err()

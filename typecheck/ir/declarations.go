@@ -22,6 +22,8 @@ type Program struct {
 	// Classes holds every class that was loaded: the script's, local and anonymous ones too, and the library's.
 	Classes  []*Class
 	Builtins Builtins
+	// State is set if the script was checked as an actor.
+	State *State
 }
 
 // Entry is an entry point. Running it runs Setup and then Func, whose parameters are filled from the input.

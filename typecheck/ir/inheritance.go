@@ -30,3 +30,18 @@ func Overrides(method, other *Func) bool {
 func (f *Func) Dispatched() bool {
 	return f.Body != nil && (f.Virtual || len(f.Overrides) > 0)
 }
+
+// Below gives a subclass the type arguments that t fixes. Any others stay its own parameters.
+func (t *Type) Below(subclass *Class) *Type {
+	variant := &Type{Class: subclass}
+	for _, param := range subclass.TypeParams {
+		variant.Args = append(variant.Args, &Type{Param: param})
+	}
+	fixed := Substitution{}
+	for i, arg := range variant.As(t.Class).Args {
+		if arg.Param != nil {
+			fixed[arg.Param] = t.Args[i]
+		}
+	}
+	return fixed.Apply(variant)
+}

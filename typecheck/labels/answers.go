@@ -160,7 +160,7 @@ func (a *analysis) decodeClass(key decoding, json value, t *ir.Type, made map[de
 		json = json.with(a.memberOf(json, "type").taint)
 		v := value{taint: json.taint}
 		for _, subclass := range class.Subclasses {
-			v = v.join(a.decode(key.site, json, variantOf(t, subclass), made))
+			v = v.join(a.decode(key.site, json, t.Below(subclass), made))
 		}
 		return v
 	case !class.Data || class.Primary == nil || class.Primary.Body == nil:
@@ -179,21 +179,6 @@ func (a *analysis) decodeClass(key decoding, json value, t *ir.Type, made map[de
 		a.call(key, class.Primary, value{}, args)
 	})
 	return v
-}
-
-// variantOf gives a subclass the type arguments that the sealed type fixes.
-func variantOf(sealed *ir.Type, subclass *ir.Class) *ir.Type {
-	variant := &ir.Type{Class: subclass}
-	for _, param := range subclass.TypeParams {
-		variant.Args = append(variant.Args, &ir.Type{Param: param})
-	}
-	fixed := ir.Substitution{}
-	for i, arg := range variant.As(sealed.Class).Args {
-		if arg.Param != nil {
-			fixed[arg.Param] = sealed.Args[i]
-		}
-	}
-	return fixed.Apply(variant)
 }
 
 // decodeArguments fills a function's parameters, from the first given, by name. An absent one takes its default.
