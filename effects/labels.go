@@ -99,6 +99,20 @@ type FlowRules struct {
 	Decided Labels `json:"decided,omitempty"`
 	// ResultNotAfter holds the labels after which the run may show nothing to its caller.
 	ResultNotAfter Labels `json:"result_not_after,omitempty"`
+	// Actor is what an actor has met that its script alone does not tell. It may be nil.
+	Actor *ActorFlow `json:"actor,omitempty"`
+}
+
+// ActorFlow is the part of FlowRules that is about one actor's past.
+type ActorFlow struct {
+	// Inputs holds, by entry point, the labels that calls and messages have come with.
+	Inputs LabelMap `json:"inputs,omitempty"`
+	// Restored says that the state was made by another program, or under other rules. Stored then holds the labels
+	// of each variable, Shared says whether two variables hold one object, and Reorders whether reading a map changes it.
+	Restored bool     `json:"restored,omitempty"`
+	Stored   LabelMap `json:"stored,omitempty"`
+	Shared   bool     `json:"shared,omitempty"`
+	Reorders bool     `json:"reorders,omitempty"`
 }
 
 // OperationFlow is what every rule for one operation says about labels, taken together.
@@ -159,6 +173,8 @@ type FlowProof struct {
 	Calls []CallFlow `json:"calls,omitempty"`
 	// Shown holds the labels that the output and the result may depend on.
 	Shown Labels `json:"shown,omitempty"`
+	// Stored holds those that each stored variable of an actor may have.
+	Stored LabelMap `json:"stored,omitempty"`
 }
 
 // CallFlow is what can reach one call in the script.

@@ -34,11 +34,8 @@ func serveActor() {
 	if begin == wire.CreateEntry {
 		end = endingAfter(actor.Create(nil))
 	} else {
-		header, stored := receive()
-		if header.Kind != wire.KindState {
-			broke("the host did not send the actor's state")
-		}
-		state.known, state.discarded = stored, "\n"+string(host.start.Input)+"\n"
+		state.discarded = "\n" + string(receiveState()) + "\n"
+		state.known = receiveState()
 		end = endingAfter(actor.Wake(nil))
 		state.root = nil
 	}
@@ -47,6 +44,14 @@ func serveActor() {
 		beginCall()
 		end = runEntry(actor.Calls)
 	}
+}
+
+func receiveState() []byte {
+	header, payload := receive()
+	if header.Kind != wire.KindState {
+		broke("the host did not send the actor's state")
+	}
+	return payload
 }
 
 func endCall(end wire.End) {

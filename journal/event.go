@@ -83,6 +83,8 @@ type Detail struct {
 	ContractFile string `json:"contract_file,omitempty"`
 	Parent       string `json:"parent,omitempty"`
 	ParentCall   int64  `json:"parent_call,omitempty"`
+	// Actor names the actor, if the run is one of its calls.
+	Actor string `json:"actor,omitempty"`
 	// Terms names the leases that the run was under.
 	Terms       []string `json:"terms,omitempty"`
 	Confinement []string `json:"confinement,omitempty"`

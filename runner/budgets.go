@@ -40,6 +40,9 @@ func exhausted(name string, budget effects.Budget) *Error {
 		detail = fmt.Sprintf("the script may call its host no more than %d times", budget.Calls)
 	case wire.BudgetMessage:
 		detail = "the input, the result, or a call's arguments or answer is larger than " + effects.SizeText(messageLimit(budget))
+	case wire.BudgetStorage:
+		detail = "the actor's variables take more than its message budget of " + effects.SizeText(messageLimit(budget)) +
+			"; keep large data with actor.put"
 	default:
 		return violationf("it named the unknown budget %.40q", name)
 	}

@@ -171,7 +171,7 @@ func (g *gateway) decide(c *call, approved bool) {
 	decision := g.decider.Decide(effects.Attempt{
 		Operation: c.Operation, Args: c.canonical, ReadOnly: c.bound.readOnly, Approved: approved, Flow: c.marks.Flow(),
 	})
-	c.verdict, c.changesWorld = decision.Verdict, !decision.ReadOnly
+	c.verdict, c.changesWorld = decision.Verdict, !decision.ReadOnly && !c.bound.staged
 	if c.verdict == effects.Deny {
 		c.refusal = &effects.Denied{Reason: decision.Reason}
 	}

@@ -79,7 +79,9 @@ func (g *gateway) begin(ctx context.Context) error {
 	}
 	g.evidence = g.request.Journal.Begin(ctx, g.id, func() (_ journal.Event, _ journal.Artifact, err error) {
 		detail, built := g.session(), g.program.built
-		detail.Entry = g.start.Entry
+		if detail.Entry = g.start.Entry; g.request.turn != nil {
+			detail.Actor = g.request.turn.Actor
+		}
 		detail.Parent, detail.ParentCall = journal.SplitCallID(g.request.Parent)
 		if len(built.Sources) > 0 {
 			detail.Script = built.Sources[0].Name
@@ -188,6 +190,9 @@ func (g *gateway) recordOutput(text []byte) (shown []byte, err error) {
 	}
 	if len(fresh) == 0 {
 		return nil, nil
+	}
+	if turn := g.request.turn; turn != nil && g.evidence == nil && g.request.Journal != nil {
+		turn.unrecorded = append(turn.unrecorded, fresh...)
 	}
 	return fresh, g.record(journal.Event{Kind: journal.Printed, Value: fresh, Labels: g.request.Marks.Shown()})
 }

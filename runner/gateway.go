@@ -83,7 +83,7 @@ func newGateway(p *Program, request Request, id string) *gateway {
 }
 
 // open starts to serve the guest's frames.
-func (g *gateway) open(ctx context.Context, conn io.ReadWriter) {
+func (g *gateway) open(ctx context.Context, conn io.Writer, frames *wire.Reader) {
 	g.conn, g.output, g.trace = conn, &g.captured, io.Discard
 	if g.request.Output != nil {
 		g.output = &impatientWriter{ctx: ctx, to: g.request.Output}
@@ -99,7 +99,9 @@ func (g *gateway) open(ctx context.Context, conn io.ReadWriter) {
 		go g.repeatAnswers(ctx)
 	}
 	g.reading.Lock()
-	go g.serve(ctx, wire.NewReader(conn))
+	if g.request.turn == nil || g.past != nil || !g.readUntilCall(ctx, frames) {
+		go g.serve(ctx, frames)
+	}
 }
 
 // serve is the reader. If a handler exits its goroutine, another takes its place.
@@ -110,21 +112,30 @@ func (g *gateway) serve(ctx context.Context, frames *wire.Reader) {
 			go g.serve(ctx, frames)
 		}
 	}()
-	if refusal, ok := errors.AsType[*Error](g.read(ctx, frames)); ok {
+	err := g.read(ctx, frames, false)
+	returned = true
+	g.endReading(err)
+}
+
+func (g *gateway) endReading(cause error) {
+	if refusal, ok := errors.AsType[*Error](cause); ok {
 		g.refuse(refusal)
 	}
-	returned = true
 	g.reading.Unlock()
 	close(g.readerDone)
 }
 
 // read returns an *Error if the gateway ends the run. Any other error means that the guest has gone.
-func (g *gateway) read(ctx context.Context, frames *wire.Reader) error {
+func (g *gateway) read(ctx context.Context, frames *wire.Reader, untilCall bool) error {
 	for g.end == nil && !g.abandoned {
-		header, err := frames.Header()
+		header, err := frames.Peek()
 		if err != nil {
 			return err
 		}
+		if untilCall && isCall(header) {
+			return errFirstCall
+		}
+		_, _ = frames.Header() // it has been read already
 		if err := g.bound(header); err != nil {
 			return err
 		}
@@ -159,6 +170,10 @@ func (g *gateway) bound(header wire.Header) error {
 		if header.Length > messageLimit(g.budget)+wire.MaxEnvelope {
 			return exhausted(wire.BudgetMessage, g.budget)
 		}
+	case wire.KindState:
+		if g.request.turn == nil || header.Length > messageLimit(g.budget)+wire.MaxEnvelope {
+			return violationf("it sent %d bytes of state", header.Length)
+		}
 	default:
 		return violationf("it sent a frame of kind %d", header.Kind)
 	}
@@ -173,6 +188,9 @@ func (g *gateway) accept(ctx context.Context, header wire.Header, payload []byte
 		if g.traced = true; g.checkShown("trace") == nil {
 			fmt.Fprintln(g.trace, printable(string(payload)))
 		}
+		return nil
+	case wire.KindState:
+		g.request.turn.saved = payload
 		return nil
 	case wire.KindEnd:
 		end, err := wire.ParseEnd(payload)
@@ -257,6 +275,8 @@ func (g *gateway) conclude(end *wire.End) ([]byte, error) {
 		return g.checkResult(end.Result)
 	case wire.BadInput:
 		return nil, badInput(errors.New(end.Message))
+	case wire.Unfit:
+		return nil, &InputError{errors.New("the stored state does not fit the program: " + end.Message)}
 	case wire.Denied:
 		// A script can throw a Denied of its own making.
 		if g.ledger.anyDenied() {
@@ -291,6 +311,9 @@ func (g *gateway) checkResult(result []byte) ([]byte, error) {
 	}
 	if withheld := g.checkShown("result"); withheld != nil && result != nil {
 		return nil, withheld
+	}
+	if turn := g.request.turn; turn != nil && turn.Step != Call {
+		return nil, nil
 	}
 	if err := g.request.Policy.CheckResult(result); err != nil {
 		return nil, &Error{Status: Denied, Message: err.Error()}

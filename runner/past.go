@@ -48,16 +48,24 @@ func (p *Program) Resume(ctx context.Context, run *journal.Run, request Request)
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(g.restoreMarks(run.Calls), g.restoreAccounts(ctx)); err != nil {
+	if err := g.takeOver(ctx); err != nil {
 		return nil, err
 	}
-	g.evidence, err = request.Journal.Continue(ctx, run, g.session())
-	if errors.Is(err, journal.ErrConflict) {
-		return nil, &InputError{fmt.Errorf("run %s was not resumed: %w", run.ID, err)}
-	} else if err != nil {
-		return nil, unrecorded(err)
-	}
 	return supervise(ctx, g)
+}
+
+// takeOver makes this process the one that goes on with the run.
+func (g *gateway) takeOver(ctx context.Context) (err error) {
+	if err := errors.Join(g.restoreMarks(g.past.Calls), g.restoreAccounts(ctx)); err != nil {
+		return err
+	}
+	g.evidence, err = g.request.Journal.Continue(ctx, g.past.Run, g.session())
+	if errors.Is(err, journal.ErrConflict) {
+		return &InputError{fmt.Errorf("run %s was not resumed: %w", g.id, err)}
+	} else if err != nil {
+		return unrecorded(err)
+	}
+	return nil
 }
 
 func checkResumable(run *journal.Run) error {
@@ -91,6 +99,9 @@ func (p *Program) Replay(ctx context.Context, run *journal.Run, output, trace io
 }
 
 func (p *Program) revive(ctx context.Context, run *journal.Run, request Request) (*gateway, error) {
+	if actor := run.Start().Actor; actor != "" && request.turn == nil {
+		return nil, &InputError{fmt.Errorf("run %s is a call of the actor %q, and only that has the state which it needs", run.ID, actor)}
+	}
 	origin, err := run.Origin()
 	if err != nil {
 		return nil, &InputError{fmt.Errorf("run %s: %w", run.ID, journal.ErrErased)}

@@ -39,14 +39,16 @@ type reply struct {
 
 // perform starts no write whose intent is not safe in the journal.
 func (g *gateway) perform(ctx context.Context, c *call) (answer reply, _ error) {
-	if c.changesWorld {
+	if c.changesWorld || c.bound.staged && !c.bound.readOnly {
 		if err := c.marks.Write(); errors.As(err, new(*effects.Denied)) {
 			g.recordOwnDenial(c)
 			return g.failed(err), nil
 		} else if err != nil {
 			return reply{}, internalf("%w", err)
 		}
-		if err := g.commit(journal.Event{Kind: journal.Intended, Call: c.id}, journal.Durable); err != nil {
+	}
+	if c.changesWorld {
+		if err := g.intend(c); err != nil {
 			return reply{}, err
 		}
 	}
@@ -61,6 +63,9 @@ func (g *gateway) perform(ctx context.Context, c *call) (answer reply, _ error) 
 	result, err := c.bound.handler.Handle(g.contextOf(ctx, c), c.bound.Name, c.canonical)
 	if err == nil {
 		return g.checkAnswer(c, result), nil
+	}
+	if ending, ok := errors.AsType[*Error](err); ok && c.bound.staged {
+		return reply{outcome: journal.Failed, ending: ending}, nil
 	}
 	if errors.Is(err, effects.ErrInvalidAnswer) {
 		return g.invalidAnswer(err), nil

@@ -141,6 +141,9 @@ type Request struct {
 	Ask func(context.Context, journal.Pending) (bool, error)
 	// Announce, which may be nil, is told of each call that a run waits for live, since it cannot be suspended.
 	Announce func(journal.Pending)
+
+	// turn is set for a call of an actor.
+	turn *Turn
 }
 
 // Run runs the script once, in a new process, which has been killed when Run returns.
@@ -188,7 +191,7 @@ func (p *Program) startOf(request Request, budget effects.Budget) (*wire.Start, 
 	if err := budget.Validate(); err != nil {
 		return nil, &InputError{err}
 	}
-	entry, err := p.entry(request.Entry)
+	entry, err := p.entryOf(request)
 	if err != nil {
 		return nil, &InputError{err}
 	}
@@ -216,7 +219,11 @@ func (p *Program) entry(name string) (effects.Entry, error) {
 		}
 		names = append(names, entry.Name)
 	}
-	return effects.Entry{}, fmt.Errorf("the script has no entry point %q; it has %s", name, strings.Join(names, ", "))
+	return effects.Entry{}, noEntry("script", name, names)
+}
+
+func noEntry(owner, name string, names []string) error {
+	return fmt.Errorf("the %s has no entry point %.200q; it has %s", owner, name, cmp.Or(strings.Join(names, ", "), "none"))
 }
 
 // binding is an allowed operation with this run's handler for it.
@@ -224,7 +231,7 @@ type binding struct {
 	*operation
 	handler effects.Handler
 	// These are the word of today's handler, not of the one that the script was built against.
-	readOnly, idempotent, stateful bool
+	readOnly, idempotent, stateful, staged bool
 }
 
 // bind finds the handler of each operation that is in the manifest and allowed. A later handler of an effect hides
@@ -248,10 +255,11 @@ func (p *Program) bind(request Request) (map[string]binding, error) {
 		if err := offered.Provides(needed); err != nil {
 			return nil, &Error{Status: Unverified, Message: "the script was built for other handlers: " + err.Error()}
 		}
+		_, staged := handler.(effects.Staging)
 		for _, op := range needed.Operations {
 			name := effects.Qualify(built.Name, op.Name)
 			today, _ := offered.Operation(op.Name)
-			bindings[name] = binding{p.operations[name], handler, today.ReadOnly, today.Idempotent, offered.Stateful}
+			bindings[name] = binding{p.operations[name], handler, today.ReadOnly, today.Idempotent, offered.Stateful, staged}
 		}
 	}
 	return bindings, nil

@@ -11,25 +11,17 @@ import (
 var errWall = errors.New("the wall budget is exhausted")
 
 // supervise takes a run from the launch of its guest to its result.
-func supervise(ctx context.Context, g *gateway) (*Result, error) {
+func supervise(ctx context.Context, g *gateway) (*Result, error) { return oversee(ctx, g, attend) }
+
+// oversee keeps the wall budget while attend deals with the guest, and then concludes the run.
+func oversee(ctx context.Context, g *gateway, attend func(context.Context, context.CancelFunc, *gateway) ([]byte, error)) (*Result, error) {
 	ctx, detach := g.decider.Attach(ctx)
 	defer detach()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	g.clock.start(g.budget.Wall, func() { cancel(errWall) })
 
-	var value []byte
-	guest, err := launch(ctx, g)
-	switch {
-	case errors.Is(err, ErrClosed):
-		err = &InputError{err}
-	case err != nil && ctx.Err() != nil:
-		err = interruption(ctx, g)
-	case err != nil:
-		err = internalf("cannot start the script's process: %w", err)
-	default:
-		value, err = attend(ctx, func() { cancel(nil) }, guest, g)
-	}
+	value, err := attend(ctx, func() { cancel(nil) }, g)
 	g.clock.stop()
 	if g.turn != nil {
 		err = g.endTurn(err)
@@ -38,7 +30,9 @@ func supervise(ctx context.Context, g *gateway) (*Result, error) {
 	}
 
 	result := g.result()
-	result.Value = value
+	if result.Value = value; err == nil {
+		err = g.commitTurn(result)
+	}
 	err = g.finish(result, err)
 	g.keepTurn(err)
 	if _, refused := errors.AsType[*InputError](err); refused {
@@ -57,17 +51,44 @@ func statusOf(err error) Status {
 	return OK
 }
 
-// attend waits for the guest's run to end in any way, and leaves nothing of it behind.
-func attend(ctx context.Context, cancel context.CancelFunc, guest *guest, g *gateway) ([]byte, error) {
-	g.open(ctx, guest.conn)
-	var interrupted error
-	var reported bool
+// launch starts a guest for the run, or says why not as the end of the run.
+func (g *gateway) launch(ctx context.Context) (*guest, error) {
+	guest, err := launch(ctx, g)
+	switch {
+	case errors.Is(err, ErrClosed):
+		return nil, &InputError{err}
+	case err != nil && ctx.Err() != nil:
+		return nil, interruption(ctx, g)
+	case err != nil:
+		return nil, internalf("cannot start the script's process: %w", err)
+	}
+	return guest, nil
+}
+
+// attend waits for a new guest's run to end in any way, and leaves nothing of it behind.
+func attend(ctx context.Context, cancel context.CancelFunc, g *gateway) ([]byte, error) {
+	guest, err := g.launch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g.open(ctx, guest.conn, wire.NewReader(guest.conn))
+	return windUp(ctx, cancel, guest, g, g.awaitEnd(ctx))
+}
+
+// awaitEnd reports whether the guest has told of its own end.
+func (g *gateway) awaitEnd(ctx context.Context) (reported bool) {
 	select {
 	case <-g.readerDone:
-		reported = g.end != nil
+		return g.end != nil
 	case <-g.refused:
 	case <-ctx.Done():
 	}
+	return false
+}
+
+// windUp ends the guest, and gives the reason why its run is over.
+func windUp(ctx context.Context, cancel context.CancelFunc, guest *guest, g *gateway, reported bool) ([]byte, error) {
+	var interrupted error
 	// The context's end kills the guest, which the reader may be the first to notice.
 	if ctx.Err() != nil {
 		interrupted = interruption(ctx, g)

@@ -80,6 +80,15 @@ func NewReader(source io.Reader) *Reader { return &Reader{source: source} }
 
 // Header reads the start of the next frame.
 func (r *Reader) Header() (Header, error) {
+	header, err := r.Peek()
+	if err == nil {
+		r.unread = r.unread[HeaderSize:]
+	}
+	return header, err
+}
+
+// Peek gives what Header will.
+func (r *Reader) Peek() (Header, error) {
 	if len(r.unread) < HeaderSize {
 		kept := copy(r.buffer[:], r.unread)
 		n, err := io.ReadAtLeast(r.source, r.buffer[kept:], HeaderSize-kept)
@@ -89,9 +98,7 @@ func (r *Reader) Header() (Header, error) {
 		r.unread = r.buffer[:kept+n]
 	}
 	f := fields{rest: r.unread}
-	header := Header{Kind: Kind(f.uint(1)), ID: f.int(), Length: int64(f.uint(4))}
-	r.unread = f.rest
-	return header, nil
+	return Header{Kind: Kind(f.uint(1)), ID: f.int(), Length: int64(f.uint(4))}, nil
 }
 
 // Payload reads the rest of the frame into a new slice.

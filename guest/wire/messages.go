@@ -16,7 +16,8 @@ const (
 const (
 	// CreateEntry runs the top-level code.
 	CreateEntry = "(create)"
-	// WakeEntry restores stored state. Its input names the variables and fields that may be dropped, one on each line.
+	// WakeEntry restores stored state. Two frames of KindState follow: the names of the variables and fields that may be
+	// dropped, one on each line, and the state.
 	WakeEntry = "(wake)"
 )
 

@@ -46,7 +46,9 @@ type analysis struct {
 	globals      map[*ir.Global]*cell
 	initialisers map[*ir.Func]*initialiser
 	initialising *initialiser
-	steps        int
+	// inherited holds what stands for the stored values of an actor's variables.
+	inherited map[*ir.Global]value
+	steps     int
 }
 
 // position is where the abstract run is.
@@ -73,7 +75,14 @@ func Check(program *ir.Program, sources []*diag.Source, rules *effects.FlowRules
 	}()
 	known, found := newFacts(program, sources), newFindings()
 	steps := 0
-	for _, entry := range program.Entries {
+	entries := program.Entries
+	if program.State != nil {
+		a := newAnalysis(known, found, rules)
+		a.runActor(program)
+		// That covers a run of any entry point but the top-level code, whose value only a run shows.
+		steps, entries = a.steps, entries[:1]
+	}
+	for _, entry := range entries {
 		a := newAnalysis(known, found, rules)
 		a.steps = steps
 		a.run(entry)
@@ -89,28 +98,37 @@ func newAnalysis(known *facts, found *findings, rules *effects.FlowRules) *analy
 	a := &analysis{
 		facts: known, findings: found, rules: rules, position: position{context: &context{}},
 		memory: memory{floor: math.MaxInt}, callTable: newCallTable(),
-		globals: map[*ir.Global]*cell{}, initialisers: map[*ir.Func]*initialiser{},
+		globals: map[*ir.Global]*cell{}, initialisers: map[*ir.Func]*initialiser{}, inherited: map[*ir.Global]value{},
 	}
 	a.hostState = hostState{origins: map[source]*origin{}, stores: map[string]*cell{}}
 	a.enter()
 	return a
 }
 
-func (a *analysis) run(entry *ir.Entry) {
+func (a *analysis) start(topLevel *ir.Func) {
 	a.author = a.labelled(a.rules.Author, fromAuthor, "whoever wrote the script had been shown such data")
 	a.receive(a.author)
 	a.receive(a.labelled(a.rules.Input.All(), fromInput, "the run's input holds it"))
 	a.receive(a.labelled(a.rules.Before, fromParent, "the run that started this one had received it"))
 	a.guard(a.labelled(a.rules.Decided, fromParent, "it decides whether this script is run"))
-	a.topLevel = entry.Setup
-	last := entry.Setup
+	a.topLevel = topLevel
+}
+
+func (a *analysis) run(entry *ir.Entry) {
+	a.start(entry.Setup)
 	var result value
 	if entry.Setup != nil {
 		result = a.call(entry, entry.Setup, value{}, nil)
 	}
+	a.runEntry(entry, result, nil)
+}
+
+// runEntry follows the top-level code, which has given a result. The whole input has the labels that were sent.
+func (a *analysis) runEntry(entry *ir.Entry, result value, sent taint) {
+	last := entry.Setup
 	if entry.Func != nil && !a.dead {
 		last, a.site = entry.Func, entry.Func.Span
-		input := a.labelledTree(entry, inputOf(entry.Func, a.rules.Input), fromInput, "the run's input holds it").with(a.author)
+		input := a.labelledTree(entry, inputOf(entry.Func, a.rules.Input), fromInput, "the run's input holds it").with(a.author).with(sent)
 		result = a.call(entry, entry.Func, value{}, a.decodeArguments(entry, entry.Func, 0, nil, input, nil))
 	}
 	a.dead = false

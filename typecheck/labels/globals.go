@@ -19,7 +19,7 @@ func (a *analysis) touch(c *cell) {
 
 func (a *analysis) global(g *ir.Global) *cell {
 	if a.globals[g] == nil {
-		a.globals[g] = &cell{mutable: g.Mutable}
+		a.globals[g] = &cell{mutable: g.Mutable, held: a.inherited[g]}
 	}
 	return a.globals[g]
 }
@@ -53,6 +53,7 @@ func (a *analysis) setGlobal(e *ir.SetGlobal) {
 		delete(a.globals, e.Global)
 		a.growths++
 	}
+	a.adoptCode(e.Global, v)
 	a.write(a.global(e.Global), v)
 }
 

@@ -22,6 +22,8 @@ const longestLiteral = 1024
 type findings struct {
 	sinks map[sinkKey]*sink
 	shown taint
+	// stored holds what may be in each of an actor's variables.
+	stored effects.LabelMap
 }
 
 // sinkKey is a call of an operation or, if that is empty, something shown to the caller.
@@ -72,7 +74,7 @@ func (f *findings) inOrder() []*sink {
 }
 
 func (f *findings) proof(rules *effects.FlowRules) *effects.FlowProof {
-	proof := &effects.FlowProof{Rules: rules.Digest(), Shown: f.shown.labels()}
+	proof := &effects.FlowProof{Rules: rules.Digest(), Shown: f.shown.labels(), Stored: f.stored}
 	for _, s := range f.inOrder() {
 		if s.operation == "" {
 			continue
