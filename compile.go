@@ -33,7 +33,9 @@ func (h *Host) CompileFiles(ctx context.Context, sources []Source, options ...Co
 	}
 	sources = copySources(sources)
 	config.suggest = true
-	return h.compile(ctx, sources, config, h.offerUnder(h.policy))
+	offer := h.offerUnder(h.policy)
+	offer.Actor = config.actor
+	return h.compile(ctx, sources, config, offer)
 }
 
 func (h *Host) compile(ctx context.Context, sources []Source, config compileConfig, offer typecheck.Host) (*Program, error) {

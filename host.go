@@ -34,6 +34,9 @@ type Host struct {
 	account *admission.Account
 	// unmeasured names a store that cannot say how much it holds.
 	unmeasured string
+	// actors is nil without WithActors, and actorPrefix starts the stored names of a scope's.
+	actors      *actorSystem
+	actorPrefix string
 	// forget frees a scope's name.
 	forget func()
 }
@@ -81,6 +84,9 @@ func (h *Host) configure(config hostConfig) (err error) {
 	if err := h.gatherHandlers(config, cacheDir, h.stateDir, locate("", userdir.Config)); err != nil {
 		return err
 	}
+	if err := h.provideActors(config.actors); err != nil {
+		return err
+	}
 	if h.policy, err = h.ownPolicy(config.grant); err != nil {
 		return err
 	}
@@ -94,9 +100,11 @@ func (h *Host) configure(config hostConfig) (err error) {
 // openStores sets up what a host and each of its scopes have one of.
 func (h *Host) openStores(config hostConfig) (err error) {
 	if config.journal != nil {
-		h.journal, err = config.journal(h)
+		if h.journal, err = config.journal(h); err != nil {
+			return err
+		}
 	}
-	return err
+	return h.startActors(config.actors)
 }
 
 // directory is one of effc's own. A user without a home has none, which matters only once it is needed.
@@ -181,6 +189,7 @@ func (h *Host) Close() error {
 		defer h.forget()
 	}
 	return h.life.end(func() (err error) {
+		h.actors.drop(h)
 		h.tenancy.programs.drop(h)
 		for _, scope := range h.Scopes() {
 			err = errors.Join(err, scope.Close())

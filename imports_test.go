@@ -24,6 +24,7 @@ var mayReach = map[string][]string{
 	"contract":  {"effects", "internal/numeral"},
 	"handlers":  {"effects", "internal/godata", "internal/jsontypes", "internal/numeral", "internal/toolset"},
 	"runner":    {"effects", "guest/wire", "internal/artifact", "internal/priority", "internal/userdir", "journal"},
+	"actor":     {"internal/sqlitefile", "internal/userdir"},
 	"journal":   {"effects", "internal/sqlitefile", "internal/userdir"},
 
 	"guest/wire":         nil,
@@ -73,7 +74,7 @@ func TestImportRules(t *testing.T) {
 func TestWhatStaysOutOfBinaries(t *testing.T) {
 	all := dependencies(t)
 	for path, unwanted := range map[string][]string{
-		".":            {"./guest", "./handlers/fs", "./internal/calculus", "./internal/testenv", "./journal/sqlite", "github.com/modelcontextprotocol/go-sdk/mcp", "github.com/spf13/cobra"},
+		".":            {"./guest", "./handlers/fs", "./internal/calculus", "./internal/testenv", "./journal/sqlite", "./actor/sqlite", "github.com/modelcontextprotocol/go-sdk/mcp", "github.com/spf13/cobra"},
 		"./cmd/effc":   {"./guest", "./internal/calculus", "./internal/testenv"},
 		"./guest/lean": {"fmt", "reflect", "encoding/json", "regexp", "math/big", "net", "os/exec"},
 	} {

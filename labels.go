@@ -28,6 +28,9 @@ const mostProofs = 64
 // flowRules is what a script must be proved to keep under a policy, or nil if that has no labels.
 func (h *Host) flowRules(policy effects.Policy) *effects.FlowRules {
 	rules := policy.FlowRules(h.signatures)
+	if rules != nil {
+		h.separateActorStores(rules)
+	}
 	for _, name := range h.spawning {
 		if rules != nil && policy.Allows(name) {
 			flow := rules.Operations[name]
@@ -84,6 +87,9 @@ func (p *Program) mayCopyLabelled() bool {
 
 // startMarks proves the script under a run's own rules, and under the labels of the stored data that it names.
 func (p *Program) startMarks(ctx context.Context, request *runner.Request, config runConfig) (err error) {
+	if config.turn != nil {
+		return config.turn.startMarks(ctx, request)
+	}
 	rules := config.flow
 	if config.decider == nil {
 		if rules = p.host.flowRules(request.Policy); rules != nil {
@@ -93,8 +99,12 @@ func (p *Program) startMarks(ctx context.Context, request *runner.Request, confi
 	if rules == nil {
 		return nil
 	}
+	return p.mark(ctx, request, rules, config.parentCall.Run())
+}
+
+func (p *Program) mark(ctx context.Context, request *runner.Request, rules *effects.FlowRules, parent *effects.Marks) (err error) {
 	prove := func(rules *effects.FlowRules) (*effects.FlowProof, error) { return p.prove(ctx, rules) }
-	if request.Marks, err = effects.NewMarks(rules, prove, p.host.labelMemory(), config.parentCall.Run()); err != nil {
+	if request.Marks, err = effects.NewMarks(rules, prove, p.host.labelMemory(), parent); err != nil {
 		return err
 	}
 	return request.Marks.Foresee(request.Handlers)
@@ -163,6 +173,7 @@ func (p *Program) checkAgain() (*typecheck.Result, error) {
 	for _, policy := range []effects.Policy{p.host.policy, effects.AllowAll(p.host.signatures...)} {
 		for _, policy.AutoImport = range []bool{policy.AutoImport, !policy.AutoImport} {
 			offer := p.host.offerUnder(policy)
+			offer.Actor = p.built.Manifest.Actor != nil
 			if offer.Flow = nil; len(p.built.Sources) > 0 && p.translatesAsBuilt(offer) {
 				checked, diagnostics := check(p.built.Sources, offer)
 				return checked, diagnostics.Err()

@@ -30,14 +30,22 @@ func newLifetime(within context.Context) *lifetime {
 	return l
 }
 
-// enter begins a piece of work, whose context ends with the host. The caller must call leave.
-func (l *lifetime) enter(parent context.Context) (ctx context.Context, leave func(), err error) {
+// join has the host wait for some work before it closes. The caller must call leave.
+func (l *lifetime) join() (leave func(), err error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.alive.Err() != nil {
-		return nil, nil, ErrClosed
+		return nil, ErrClosed
 	}
 	l.busy.Add(1)
+	return l.busy.Done, nil
+}
+
+// enter is join for work whose context ends with the host.
+func (l *lifetime) enter(parent context.Context) (ctx context.Context, leave func(), err error) {
+	if _, err := l.join(); err != nil {
+		return nil, nil, err
+	}
 	ctx, cancel := context.WithCancelCause(parent)
 	stop := context.AfterFunc(l.alive, func() { cancel(ErrClosed) })
 	return ctx, func() { stop(); cancel(nil); l.busy.Done() }, nil

@@ -77,6 +77,7 @@ type hostConfig struct {
 	scopeOptions       func(Tenant) ([]HostOption, error)
 	closers            []func() error
 	amongMachines      bool
+	actors             *actorConfig
 }
 
 type runConfig struct {
@@ -96,6 +97,10 @@ type runConfig struct {
 	author  Labels
 	// dialogue is nil unless the run is one input of a Dialogue.
 	dialogue *runner.Dialogue
+	// turn is set for a call of an actor, which alone has a key or discards anything.
+	turn    *turn
+	key     string
+	discard []string
 }
 
 func newRunConfig(options []RunOption) (config runConfig) {
@@ -106,7 +111,7 @@ func newRunConfig(options []RunOption) (config runConfig) {
 }
 
 type compileConfig struct {
-	portable, trace bool
+	portable, trace, actor bool
 	// suggest has a rejection say what the contract lacks.
 	suggest bool
 }

@@ -17,7 +17,9 @@ type handlerSetup struct {
 }
 
 // builtIn gives the kinds of handler that work through their host, and so are made again for each scope.
-func (h *Host) builtIn() map[string]Provider { return map[string]Provider{spawnKind: h.provideSpawn} }
+func (h *Host) builtIn() map[string]Provider {
+	return map[string]Provider{spawnKind: h.provideSpawn, actorKind: provideActorEffect}
+}
 
 // allProviders gives the built-in providers and the chosen ones, each of which notes what it is asked for.
 func (h *Host) allProviders(chosen map[string]Provider) map[string]Provider {

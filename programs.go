@@ -20,6 +20,7 @@ const (
 	named programOrigin = iota
 	compiled
 	loaded
+	ofActor
 )
 
 type cacheKey struct {

@@ -169,7 +169,7 @@ func (c *hostConfig) checkForScope() error {
 	for option, given := range map[string]bool{
 		"WithDirectories": c.cacheDir != "" || c.stateDir != "", "WithProgress": c.progress != nil, "WithCapacity": c.capacity != nil,
 		"WithPools": c.pools != nil, "WithLauncher": c.launcher != nil, "WithScopeOptions": c.scopeOptions != nil,
-		"WithProvider": len(c.providers) > 0, "WithProtected": len(c.protected) > 0,
+		"WithProvider": len(c.providers) > 0, "WithProtected": len(c.protected) > 0, "WithActors": c.actors != nil,
 	} {
 		if given {
 			return fmt.Errorf("effc.%s is for the host, and not for one scope", option)

@@ -1,8 +1,11 @@
 package typecheck
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/effc/effc/diag"
+	"github.com/effc/effc/grammar"
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/grammar/syntax"
 	"github.com/effc/effc/typecheck/boundary"
@@ -91,4 +94,27 @@ func (r *reacher) stored(t *ir.Type) {
 			r.stored(field.Type)
 		}
 	}
+}
+
+// Calls reads functions without bodies, and the data types that they mention, as the operations of a signature.
+func Calls(source *diag.Source) (effects.Signature, diag.List) {
+	file, problems := grammar.Parse(source)
+	if problems.HasErrors() {
+		return effects.Signature{}, problems
+	}
+	calls := &syntax.EffectDecl{At: file.At, Name: &syntax.Name{At: file.At, Text: "required"}}
+	file.Stmts = slices.DeleteFunc(file.Stmts, func(stmt syntax.Stmt) bool {
+		fn, ok := stmt.(*syntax.FunDecl)
+		if ok {
+			calls.Operations = append(calls.Operations, fn)
+		}
+		return ok
+	})
+	file.Stmts = append(file.Stmts, calls)
+	c := newChecker(Host{})
+	if c.checkFiles([]*syntax.File{file}); c.errors.HasErrors() {
+		return effects.Signature{}, c.errors
+	}
+	signatures, problems := boundary.Signatures(c.program)
+	return signatures[len(signatures)-1], problems
 }
