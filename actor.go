@@ -164,10 +164,12 @@ func (a *Actor) Delete(ctx context.Context) error {
 		if live.record.version == 0 {
 			return nil, a.about(actor.ErrNotFound)
 		}
-		if pending := live.record.Pending; pending != nil {
+		pending := live.record.Pending
+		err := live.delete(ctx)
+		if err == nil && pending != nil {
 			live.endRun(ctx, pending.Run, "its actor was deleted")
 		}
-		return nil, live.delete(ctx)
+		return nil, err
 	})
 	return err
 }

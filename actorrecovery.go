@@ -53,7 +53,18 @@ func (a *activation) catchUp(ctx context.Context, caller runConfig, key string) 
 }
 
 // resume goes on with the pending call. Unless it insists, it leaves one whose questions are all still open.
-func (a *activation) resume(ctx context.Context, config runConfig, insist bool) (*Result, error) {
+func (a *activation) resume(ctx context.Context, config runConfig, insist bool) (result *Result, err error) {
+	// The former owner may still add to the journal, until its next write is fenced.
+	const attempts = 5
+	for range attempts {
+		if result, err = a.takeUp(ctx, config, insist); !is[*runner.InputError](err) || !errors.Is(err, journal.ErrConflict) {
+			return result, err
+		}
+	}
+	return nil, withStatus(StatusBusy, err)
+}
+
+func (a *activation) takeUp(ctx context.Context, config runConfig, insist bool) (*Result, error) {
 	call := *a.record.Pending
 	abandon := func(result *Result, cause error) (*Result, error) {
 		failed := a.newChange()
@@ -62,7 +73,6 @@ func (a *activation) resume(ctx context.Context, config runConfig, insist bool) 
 	}
 	interrupted := func(why string) (*Result, error) {
 		cause := runner.Ending(StatusFailed, "", errors.New("the call was interrupted after it had begun to write, and cannot go on: "+why))
-		a.endRun(ctx, call.Run, cause.Message)
 		return abandon(&Result{RunID: call.Run, Status: StatusFailed}, cause)
 	}
 	if a.host.journal == nil {
@@ -95,7 +105,11 @@ func (a *activation) goOn(ctx context.Context, call storedCall, run *journal.Run
 		return nil, err
 	}
 	t := a.newTurn(call, cmp.Or(program, a.program), config)
-	t.Past = run
+	t.Past, t.ctx = run, ctx
+	// Taking up the run stops whoever else has it.
+	if err := t.stillOwner(a.system.term); err != nil {
+		return nil, err
+	}
 	if t.request, err = t.program.resumption(ctx, run, t.config); err == nil {
 		err = t.restage(ctx, run)
 	}
@@ -120,9 +134,6 @@ func (a *activation) endRun(ctx context.Context, run, reason string) {
 // has changed is in the change.
 func (a *activation) fail(ctx context.Context, c *change, call storedCall, result *Result, cause error, changed, resumed bool) error {
 	held := a.record.Pending
-	if held != nil {
-		a.endRun(ctx, held.Run, cause.Error())
-	}
 	unheard := call.awaitsRecord() || resumed
 	failure := ActorFailure{
 		Actor: a.name, Scope: a.host.tenant.Name, At: time.Now().UTC(), Entry: cmp.Or(call.Entry, string(call.Step)), Input: call.Input,
@@ -148,6 +159,10 @@ func (a *activation) fail(ctx context.Context, c *change, call storedCall, resul
 		if err = a.noteEnd(context.WithoutCancel(ctx), c, call, result, cause); err == nil {
 			err = a.save(ctx, c)
 		}
+	}
+	// Only an owner may end the run, and only the store can say that this is one.
+	if err == nil && held != nil {
+		a.endRun(ctx, held.Run, cause.Error())
 	}
 	if err == nil && unheard {
 		a.system.report(failure)
