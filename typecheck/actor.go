@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/effc/effc/diag"
-	"github.com/effc/effc/grammar"
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/grammar"
 	"github.com/effc/effc/grammar/syntax"
 	"github.com/effc/effc/typecheck/boundary"
 	"github.com/effc/effc/typecheck/ir"
@@ -30,7 +30,7 @@ func (c *checker) planActor(manifest *effects.Manifest) {
 		declared.Classes[class], declared.Functional[class] = fullName(cl), cl.header.Has(syntax.ModFun)
 		declared.Abstract[class] = cl.header.Has(syntax.ModAbstract | syntax.ModSealed)
 	}
-	planned, errors := state.Plan(c.program, declared)
+	planned, errors := state.Plan(c.program, declared, c.effort)
 	c.errors.Add(errors...)
 	c.program.State = planned
 	manifest.Actor = boundary.Actor(c.program)
@@ -97,7 +97,9 @@ func (r *reacher) stored(t *ir.Type) {
 }
 
 // Calls reads functions without bodies, and the data types that they mention, as the operations of a signature.
-func Calls(source *diag.Source) (effects.Signature, diag.List) {
+func Calls(source *diag.Source) (_ effects.Signature, problems diag.List) {
+	effort := diag.NewEffort(source)
+	defer effort.Rescue(func(rejection diag.List) { problems = rejection })
 	file, problems := grammar.Parse(source)
 	if problems.HasErrors() {
 		return effects.Signature{}, problems
@@ -111,8 +113,8 @@ func Calls(source *diag.Source) (effects.Signature, diag.List) {
 		return ok
 	})
 	file.Stmts = append(file.Stmts, calls)
-	c := newChecker(Host{})
-	if c.checkFiles([]*syntax.File{file}); c.errors.HasErrors() {
+	c := checkParsed([]*syntax.File{file}, nil, Host{}, effort)
+	if c.errors.HasErrors() {
 		return effects.Signature{}, c.errors
 	}
 	signatures, problems := boundary.Signatures(c.program)

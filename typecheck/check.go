@@ -191,6 +191,10 @@ func checkScript(sources []*diag.Source, host Host, effort *diag.Effort) *checke
 		file, problems := grammar.Parse(source)
 		files, syntaxErrors = append(files, file), append(syntaxErrors, problems...)
 	}
+	return checkParsed(files, syntaxErrors, host, effort)
+}
+
+func checkParsed(files []*syntax.File, syntaxErrors diag.List, host Host, effort *diag.Effort) *checker {
 	return withHindsight(func(known *hindsight) *checker {
 		c := newChecker(host)
 		c.hindsight, c.effort, c.parsed = known, effort, !syntaxErrors.HasErrors()

@@ -34,7 +34,7 @@ func (p *planner) fieldsKeep(t *ir.Type, wanted quality) bool {
 }
 
 func (w typeWalk) value(t *ir.Type) bool {
-	key := keyOf(t)
+	key := w.keyOf(t)
 	class := t.Class
 	switch {
 	case class == nil || len(key) > maxKey || class == w.program.Builtins.Any || class.Kind == ir.EffectClass:
@@ -125,6 +125,7 @@ func (w *codeWalk) inert(e ir.Expr) {
 func (w *codeWalk) run(root ir.Expr) {
 	expanded := map[ir.Expr]bool{}
 	ir.Inspect(root, func(e ir.Expr) bool {
+		w.effort.Spend(1)
 		switch e := e.(type) {
 		case *ir.Perform:
 			w.repeatable = w.repeatable && !e.Effect.Class.Host
@@ -192,16 +193,17 @@ func (w *codeWalk) keep(lambda *ir.Lambda) {
 	if !w.keepsCode || w.inLibrary {
 		return
 	}
-	variables, functions := outerNames(lambda)
+	variables, functions := w.outerNames(lambda)
 	w.repeatable = w.repeatable && !functions && !slices.ContainsFunc(variables, func(v *ir.Var) bool {
 		return v.Mutable || !w.has(v.Type, immutable)
 	})
 }
 
 // outerNames gives the variables that e uses and does not declare, and whether there are such local functions.
-func outerNames(root ir.Expr) (variables []*ir.Var, functions bool) {
+func (p *planner) outerNames(root ir.Expr) (variables []*ir.Var, functions bool) {
 	declared := map[any]bool{}
 	ir.Inspect(root, func(e ir.Expr) bool {
+		p.effort.Spend(1)
 		for _, fn := range ir.FunctionsOf(e) {
 			if declared[fn] = true; fn != nil {
 				for _, param := range fn.Params {

@@ -41,10 +41,11 @@ func hintFor(global *ir.Global, err error) string {
 	return cause.hint
 }
 
-func keyOf(t *ir.Type) string {
+func (p *planner) keyOf(t *ir.Type) string {
 	var key strings.Builder
 	var write func(*ir.Type)
 	write = func(t *ir.Type) {
+		p.effort.Spend(4)
 		fmt.Fprintf(&key, "%p%t<", t.Class, t.Nullable)
 		for _, arg := range t.Args {
 			if key.Len() <= maxKey {
@@ -80,6 +81,7 @@ func (p *planner) everyCase(t *ir.Type, holds func(*ir.Type) bool) bool {
 	if !t.Class.Open && t.Class.Kind != ir.InterfaceClass {
 		return holds(t.WithNullable(false))
 	}
+	p.effort.Spend(len(p.program.Classes))
 	for _, class := range p.program.Classes {
 		if p.Abstract[class] || class.Kind == ir.InterfaceClass || !ir.Inherits(class, t.Class) {
 			continue
@@ -118,7 +120,7 @@ func (p *planner) form(t *ir.Type) (*ir.Form, error) {
 	if err := p.refuse(t); err != nil {
 		return nil, err
 	}
-	return p.define(keyOf(t), &ir.Form{Type: t, Name: t.Class.Name}, func(form *ir.Form) (err error) {
+	return p.define(p.keyOf(t), &ir.Form{Type: t, Name: t.Class.Name}, func(form *ir.Form) (err error) {
 		switch class := t.Class; {
 		case isScalar(class):
 			form.Kind = ir.ScalarForm
@@ -212,7 +214,7 @@ func (p *planner) exact(t *ir.Type) (*ir.Form, error) {
 		reason := fmt.Sprintf("it may hold the local or anonymous class of line %d", class.Span.Line())
 		return nil, &unfit{reason, "declare that class at the top level"}
 	}
-	return p.define("="+keyOf(t), &ir.Form{Kind: ir.InstanceForm, Type: t, Name: p.Classes[class]}, func(form *ir.Form) error {
+	return p.define("="+p.keyOf(t), &ir.Form{Kind: ir.InstanceForm, Type: t, Name: p.Classes[class]}, func(form *ir.Form) error {
 		switch {
 		case class.Kind == ir.EnumClass:
 			form.Kind = ir.EnumForm
@@ -227,12 +229,13 @@ func (p *planner) exact(t *ir.Type) (*ir.Form, error) {
 
 func (p *planner) fields(form *ir.Form) (err error) {
 	for field, t := range fieldsOf(form.Type) {
+		p.effort.Spend(len(form.Fields))
 		stored := ir.StoredField{Name: field.Name, Field: field}
 		if slices.ContainsFunc(form.Fields, func(other ir.StoredField) bool { return other.Name == field.Name }) {
 			stored.Name += " of " + cmp.Or(p.Classes[field.Owner], field.Owner.Name)
 		}
 		value := initialValue(field)
-		if value != nil && !field.Owner.Library && isClosed(value) && p.isRepeatable(value, t) {
+		if value != nil && !field.Owner.Library && p.isClosed(value) && p.isRepeatable(value, t) {
 			stored.Default = &ir.Func{Name: field.Name, Span: value.Info().Span, TypeParams: field.Owner.TypeParams, Result: field.Type, Body: value}
 		}
 		constant := field.Owner.Instance != nil && !field.Mutable && stored.Default != nil &&
@@ -277,7 +280,7 @@ func initialValue(field *ir.Field) ir.Expr {
 }
 
 // isClosed reports whether an expression means the same outside the function that it is in.
-func isClosed(e ir.Expr) bool {
-	variables, functions := outerNames(e)
+func (p *planner) isClosed(e ir.Expr) bool {
+	variables, functions := p.outerNames(e)
 	return len(variables) == 0 && !functions && !ir.JumpsOut(e)
 }

@@ -27,6 +27,7 @@ type Declarations struct {
 type planner struct {
 	Declarations
 	program *ir.Program
+	effort  *diag.Effort
 	errors  diag.List
 
 	// first holds the assignment in each variable's declaration.
@@ -39,13 +40,15 @@ type planner struct {
 	forms map[string]*ir.Form
 	// begun holds the keys of the forms that the type in hand has added.
 	begun []string
+	// taken holds the names of the stored variables.
+	taken map[string]bool
 }
 
 // Plan divides the top-level variables of a program that has no errors, and reports those that cannot be stored.
-func Plan(program *ir.Program, declared Declarations) (*ir.State, diag.List) {
+func Plan(program *ir.Program, declared Declarations, effort *diag.Effort) (*ir.State, diag.List) {
 	p := &planner{
-		Declarations: declared, program: program, first: map[*ir.Global]*ir.SetGlobal{}, constants: map[*ir.Global]bool{},
-		overriders: map[*ir.Func][]*ir.Func{}, forms: map[string]*ir.Form{},
+		Declarations: declared, program: program, effort: effort, first: map[*ir.Global]*ir.SetGlobal{}, constants: map[*ir.Global]bool{},
+		overriders: map[*ir.Func][]*ir.Func{}, forms: map[string]*ir.Form{}, taken: map[string]bool{},
 	}
 	p.survey()
 	objects := p.objects()
@@ -185,6 +188,7 @@ func isCode(t *ir.Type) bool {
 
 func (p *planner) store(state *ir.State, variable *ir.Stored) {
 	global := variable.Global
+	p.effort.At(global.Span)
 	var err error
 	if variable.Form, err = p.rootForm(global.Type); err == nil && variable.First != nil &&
 		holdsCode(variable.First.Value) && !variable.Template {
@@ -194,10 +198,10 @@ func (p *planner) store(state *ir.State, variable *ir.Stored) {
 	case err != nil:
 		p.errors.Errorf(global.Span, "`%s` is part of the actor's state, and cannot be stored: %v", variable.Name, err).
 			WithHint("%s", hintFor(global, err))
-	case slices.ContainsFunc(state.Variables, func(other *ir.Stored) bool { return other.Name == variable.Name }):
+	case p.taken[variable.Name]:
 		p.errors.Errorf(global.Span, "two parts of the actor's state are named `%s`", variable.Name).WithHint("rename one of them")
 	default:
-		state.Variables = append(state.Variables, variable)
+		state.Variables, p.taken[variable.Name] = append(state.Variables, variable), true
 	}
 }
 
