@@ -76,9 +76,9 @@ type Actor struct {
 
 // terms is what is settled about a process when it starts.
 type terms struct {
-	memory int64
-	level  effects.Confinement
-	class  priority.Class
+	memory   int64
+	level    effects.Confinement
+	standing priority.Standing
 }
 
 func termsOf(ctx context.Context, g *gateway) terms {
