@@ -181,8 +181,8 @@ func (a *activation) settleIn(ctx context.Context, memory int64) (err error) {
 	a.vacate()
 	s := a.system
 	need := admission.Need{Kind: admission.Residence, Memory: memory, Reclaim: a.reclaim}
-	if a.residence, err = a.host.account.Admit(ctx, need); err != nil {
-		return stoppedWaiting(ctx, err)
+	if a.residence, err = a.host.admit(ctx, need); err != nil {
+		return err
 	}
 	if a.memory, err = memory, s.takeSlot(ctx); err != nil {
 		a.vacate()

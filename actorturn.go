@@ -130,9 +130,9 @@ func (t *turn) take(ctx context.Context) (*Result, error) {
 	if err := t.settleIn(ctx, budget.Memory); err != nil {
 		return nil, err
 	}
-	ticket, err := t.host.account.Admit(ctx, admission.Need{Kind: admission.Run, Fuel: budget.Fuel, Accepted: t.config.accepted})
+	ticket, err := t.host.admit(ctx, admission.Need{Kind: admission.Run, Fuel: budget.Fuel, Accepted: t.config.accepted})
 	if err != nil {
-		return nil, stoppedWaiting(ctx, err)
+		return nil, err
 	}
 	result, err := t.run(ticket.Context(t.host.workContext(ctx)))
 	fuel := t.WakeFuel

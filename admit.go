@@ -33,16 +33,22 @@ func (h *Host) admitted(ctx context.Context, need admission.Need, work func(cont
 		return err
 	}
 	defer leave()
-	ticket, err := h.account.Admit(ctx, need)
-	if err != nil && !is[*BusyError](err) {
-		return withStatus(StatusCancelled, fmt.Errorf("it was stopped before its turn: %w", cancellation{ctx.Err(), err}))
-	} else if err != nil {
+	ticket, err := h.admit(ctx, need)
+	if err != nil {
 		return err
 	}
 	var fuel int64
 	defer func() { ticket.Release(fuel) }()
 	fuel = work(ticket.Context(h.workContext(ctx)))
 	return nil
+}
+
+func (h *Host) admit(ctx context.Context, need admission.Need) (*admission.Ticket, error) {
+	ticket, err := h.account.Admit(ctx, need)
+	if err != nil && !is[*BusyError](err) {
+		return nil, withStatus(StatusCancelled, fmt.Errorf("it was stopped before its turn: %w", cancellation{ctx.Err(), err}))
+	}
+	return ticket, err
 }
 
 // running is admitted for a script's process. The budget includes that of its children, which ask for none.

@@ -76,13 +76,13 @@ type Actor struct {
 
 // terms is what is settled about a process when it starts.
 type terms struct {
-	memory   int64
-	level    effects.Confinement
-	standing priority.Standing
+	memory int64
+	level  effects.Confinement
+	class  priority.Class
 }
 
 func termsOf(ctx context.Context, g *gateway) terms {
-	return terms{g.budget.Memory, g.required(), priority.Of(ctx)}
+	return terms{g.budget.Memory, g.required(), priority.Of(ctx).Class}
 }
 
 // NewActor starts no process yet. The program must have been compiled as an actor.
