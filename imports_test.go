@@ -10,6 +10,9 @@ import (
 
 const module = "github.com/effc/effc"
 
+// sharedLeaf is the one package that all may depend on.
+const sharedLeaf = "guest/jsonscan"
+
 // mayReach lists, for each tree of packages, the other trees that it may depend on, directly or not.
 var mayReach = map[string][]string{
 	"diag":      nil,
@@ -27,6 +30,7 @@ var mayReach = map[string][]string{
 	"actor":     {"internal/sqlitefile", "internal/userdir"},
 	"journal":   {"effects", "internal/sqlitefile", "internal/userdir"},
 
+	sharedLeaf:           nil,
 	"guest/wire":         nil,
 	"internal/toolchain": {"effects", "verifier", "internal"},
 	"internal/calculus":  nil,
@@ -63,7 +67,7 @@ func TestImportRules(t *testing.T) {
 			}
 			for _, dependency := range linked {
 				permits := func(other string) bool { return within(dependency, "./"+other) }
-				if within(dependency, ".") && !permits(tree) && !slices.ContainsFunc(allowed, permits) {
+				if within(dependency, ".") && !permits(tree) && !permits(sharedLeaf) && !slices.ContainsFunc(allowed, permits) {
 					t.Errorf("%s depends on %s", path, dependency)
 				}
 			}

@@ -1,9 +1,22 @@
 package effects
 
 import (
-	"bytes"
-	"encoding/json"
+	"unsafe"
+
+	"github.com/effc/effc/guest/jsonscan"
 )
+
+// syntaxDepth is the nesting that encoding/json allows, to which the types add their own limit.
+const syntaxDepth = 10_000
+
+// ValidJSON reports whether data is JSON in UTF-8.
+func ValidJSON(data []byte) bool {
+	_, expected := jsonscan.Check(viewOf(data), syntaxDepth)
+	return expected == ""
+}
+
+// viewOf reads bytes as a string, which must not be kept.
+func viewOf(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
 // cursor steps through JSON without building values. The text is known to be valid, so no step can fail.
 type cursor struct {
@@ -35,34 +48,21 @@ func (c *cursor) next() bool {
 
 // scalar passes a string, a number or a word, and returns it as written.
 func (c *cursor) scalar() []byte {
-	quoted := c.peek() == '"'
+	c.peek()
 	start := c.at
-	if quoted {
-		for c.at++; c.data[c.at] != '"'; c.at++ {
-			if c.data[c.at] == '\\' {
-				c.at++
-			}
-		}
-		c.at++
-	} else {
-		for c.at < len(c.data) && !endsWord(c.data[c.at]) {
-			c.at++
-		}
-	}
+	c.at, _ = jsonscan.Value(viewOf(c.data), start, 0)
 	return c.data[start:c.at]
 }
 
-func endsWord(b byte) bool { return b <= ' ' || b == ',' || b == ']' || b == '}' }
-
 // text passes a string and returns its contents.
 func (c *cursor) text() []byte {
-	quoted := c.scalar()
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1]
+	c.peek()
+	end, escapes, _ := jsonscan.String(viewOf(c.data), c.at)
+	content := c.data[c.at+1 : end-1]
+	if c.at = end; escapes {
+		return jsonscan.AppendUnescaped(nil, viewOf(content))
 	}
-	var text string
-	_ = json.Unmarshal(quoted, &text) // a valid string always decodes
-	return []byte(text)
+	return content
 }
 
 // key passes a member's name and its colon.

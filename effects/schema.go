@@ -84,10 +84,7 @@ type checker struct {
 }
 
 func (c *checker) run(check func() *DataError) error {
-	if !utf8.Valid(c.data) {
-		return problemf("not valid JSON: the text is not UTF-8")
-	}
-	if !json.Valid(c.data) {
+	if !ValidJSON(c.data) {
 		return syntaxProblem(c.data)
 	}
 	if fault := check(); fault != nil {
@@ -97,6 +94,9 @@ func (c *checker) run(check func() *DataError) error {
 }
 
 func syntaxProblem(data []byte) *DataError {
+	if !utf8.Valid(data) {
+		return problemf("not valid JSON: the text is not UTF-8")
+	}
 	var syntax *json.SyntaxError
 	if !errors.As(json.Unmarshal(data, new(json.RawMessage)), &syntax) {
 		return problemf("not valid JSON")
@@ -180,6 +180,11 @@ func (c *checker) expected(want string) *DataError {
 
 func (c *checker) numeric(kind Kind) *DataError {
 	word := c.scalar()
+	// So few characters make a number that fits, unless they have a fraction or an exponent.
+	const short = 18
+	if len(word) <= short && !slices.ContainsFunc(word, func(b byte) bool { return b|0x20 == 'e' || b == '.' && kind == Int }) {
+		return nil
+	}
 	switch kind {
 	case Int:
 		if _, err := strconv.ParseInt(string(word), 10, 64); errors.Is(err, strconv.ErrRange) {
@@ -328,6 +333,9 @@ func (f *Field) required() bool { return !f.Optional && !f.Type.Nullable && f.De
 
 // findField tries the likely position first, because members usually come in their declared order.
 func findField(fields []Field, name []byte, likely int) int {
+	if likely < len(fields) && fields[likely].Name == string(name) {
+		return likely
+	}
 	for step := range fields {
 		if i := (likely + step) % len(fields); fields[i].Name == string(name) {
 			return i

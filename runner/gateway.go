@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"golang.org/x/sync/semaphore"
 
@@ -306,7 +304,7 @@ func (g *gateway) checkResult(result []byte) ([]byte, error) {
 		result = nil
 	case int64(len(result)) > messageLimit(g.budget):
 		return nil, exhausted(wire.BudgetMessage, g.budget)
-	case !utf8.Valid(result) || !json.Valid(result):
+	case !effects.ValidJSON(result):
 		return nil, violationf("its result is not JSON")
 	}
 	if withheld := g.checkShown("result"); withheld != nil && result != nil {

@@ -58,7 +58,7 @@ func TestEveryLibraryOfTheGuestIsListed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	closed := []string{"internal", "lean", "portable", "testdata", "wire"}
+	closed := []string{"internal", "jsonscan", "lean", "portable", "testdata", "wire"}
 	for _, entry := range entries {
 		if entry.IsDir() && slices.Contains(Packages(), GuestPath+"/"+entry.Name()) == slices.Contains(closed, entry.Name()) {
 			t.Errorf("guest/%s must be either in Packages or closed to scripts", entry.Name())
