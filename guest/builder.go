@@ -17,7 +17,20 @@ type Builder struct {
 	identity int64
 }
 
-const smallestBuffer = 24
+const (
+	smallestBuffer = 32
+	// longestInt is the length of the least Int in decimal.
+	longestInt = 20
+)
+
+// scratch builds each string during whose making no script code runs.
+var scratch Builder
+
+// Template gives an empty Builder, which must be finished before anything else is done.
+func Template() *Builder {
+	BuilderClear(&scratch)
+	return &scratch
+}
 
 var builderClass = Class{Name: "StringBuilder"}
 
@@ -44,8 +57,19 @@ func textOfBytes(bytes []byte) string { return unsafe.String(unsafe.SliceData(by
 
 // BuilderFinish takes the content, with the room after it, and leaves the Builder empty.
 func BuilderFinish(b *Builder) *String {
+	if b == &scratch && len(b.bytes) < smallText/2 {
+		s := copyString(textOfBytes(b.bytes), b.content.count)
+		BuilderClear(b)
+		return s
+	}
 	Pay(stringCost)
-	s := &String{text: textOfBytes(b.bytes), count: b.content.count, capacity: cap(b.bytes), index: b.content.index}
+	s := &String{text: textOfBytes(b.bytes), count: b.content.count, extra: b.content.extra}
+	if len(s.text) >= smallText/2 {
+		if s.extra == nil {
+			s.extra = &stringExtra{}
+		}
+		s.extra.capacity = cap(b.bytes)
+	}
 	b.bytes, b.content, b.lent = nil, String{}, 0
 	return s
 }
@@ -53,9 +77,22 @@ func BuilderFinish(b *Builder) *String {
 // grow pays for n more bytes and makes room for them.
 func (b *Builder) grow(n int) {
 	payBytes(n)
+	b.ensure(n)
+}
+
+func (b *Builder) ensure(n int) {
 	if cap(b.bytes)-len(b.bytes) < n {
-		b.reallocate(max(len(b.bytes)+n+min(n, smallText), len(b.bytes)*3/2, smallestBuffer))
+		b.makeRoom(n)
 	}
+}
+
+// makeRoom doubles a buffer, but grows a large one by half so that it can use more of the memory budget.
+//
+//go:noinline
+func (b *Builder) makeRoom(n int) {
+	const large = 4 << 20
+	size := len(b.bytes)
+	b.reallocate(max(size+n+min(n, smallText), size+max(size/2, min(size, large)), smallestBuffer))
 }
 
 func (b *Builder) reallocate(capacity int) {
@@ -65,21 +102,23 @@ func (b *Builder) reallocate(capacity int) {
 }
 
 func (b *Builder) add(text string, count int64) {
-	b.grow(len(text))
+	payBytes(len(text))
+	b.ensure(len(text))
 	b.bytes = append(b.bytes, text...)
 	b.content.count += count
 }
 
 // write appends valid UTF-8.
 func (b *Builder) write(text string) {
-	Pay(int64(len(text)) / 2)
-	b.add(text, int64(utf8.RuneCountInString(text)))
+	payBytes(len(text))
+	b.add(text, countCodePoints(text))
 }
 
 func (b *Builder) writeASCII(text []byte) { b.add(textOfBytes(text), int64(len(text))) }
 
 func (b *Builder) writeRune(c rune) {
-	b.grow(utf8.UTFMax)
+	Spend()
+	b.ensure(utf8.UTFMax)
 	b.bytes = utf8.AppendRune(b.bytes, c)
 	b.content.count++
 }
@@ -102,31 +141,39 @@ func (b *Builder) repeat(s *String, times int64) {
 	b.content.count += times * s.count
 }
 
-// BuilderString appends a string.
-func BuilderString(b *Builder, s *String) {
-	if b.bytes == nil && s.capacity > 0 && len(s.text) >= smallText/2 {
-		b.bytes = unsafe.Slice(unsafe.StringData(s.text), s.capacity)[:len(s.text)]
-		b.content, b.lent = String{count: s.count, index: s.index}, len(s.text)
-		s.capacity, s.index = 0, nil
-		return
+// BuilderString appends a string. Like the next three it returns the Builder, so that a template is one expression.
+func BuilderString(b *Builder, s *String) *Builder {
+	if s.extra != nil && s.extra.capacity > 0 && len(b.bytes) == 0 && cap(b.bytes) <= 2*smallText {
+		b.bytes = unsafe.Slice(unsafe.StringData(s.text), s.extra.capacity)[:len(s.text)]
+		b.content, b.lent = String{count: s.count, extra: s.extra}, len(s.text)
+		s.extra.capacity, s.extra = 0, nil
+		return b
 	}
 	b.add(s.text, s.count)
+	return b
 }
 
 // BuilderChar appends a code point. One that UTF-8 cannot hold becomes U+FFFD.
-func BuilderChar(b *Builder, c rune) { b.writeRune(c) }
+func BuilderChar(b *Builder, c rune) *Builder {
+	b.writeRune(c)
+	return b
+}
 
 // BuilderInt appends an Int in decimal.
-func BuilderInt(b *Builder, n int64) {
+func BuilderInt(b *Builder, n int64) *Builder {
 	Pay(stringCost)
-	var digits [20]byte
-	b.writeASCII(strconv.AppendInt(digits[:0], n, 10))
+	b.ensure(longestInt)
+	before := len(b.bytes)
+	b.bytes = strconv.AppendInt(b.bytes, n, 10)
+	b.content.count += int64(len(b.bytes) - before)
+	return b
 }
 
 // BuilderDouble appends a Double as the JVM prints it.
-func BuilderDouble(b *Builder, f float64) {
+func BuilderDouble(b *Builder, f float64) *Builder {
 	var digits [32]byte
 	b.writeASCII(appendDouble(digits[:0], f))
+	return b
 }
 
 // BuilderValue appends the string form of any value.
@@ -160,8 +207,8 @@ func BuilderReplace(b *Builder, start, end int64, with *String) {
 		// Moving bytes within one buffer is several times cheaper than other work on them.
 		payBytes((len(b.bytes) - to) / 4)
 	}
-	if content.index != nil && (len(with.text) != to-from || with.count != 1 || end-start != 1) {
-		content.index.forgetFrom(start)
+	if content.extra != nil && (len(with.text) != to-from || with.count != 1 || end-start != 1) {
+		content.extra.forgetFrom(start)
 	}
 	b.bytes = slices.Replace(b.bytes, from, to, unsafe.Slice(unsafe.StringData(with.text), len(with.text))...)
 	content.count += with.count - (end - start)

@@ -55,7 +55,7 @@ func CollectionSize(collection Value) int64 {
 
 // ElementsContain reports whether an element is present. It asks the set or the range, if the list is one's.
 func ElementsContain(l *List, v Value) bool {
-	switch source := l.source.(type) {
+	switch source := l.source().(type) {
 	case *setWalk:
 		return SetContains(&source.set, v)
 	case *progression:
@@ -114,7 +114,7 @@ func (l *List) removeElement(position int64) {
 	if !l.checkPosition(position) {
 		return
 	}
-	if walk, ok := l.source.(*setWalk); ok {
+	if walk, ok := l.source().(*setWalk); ok {
 		walk.removeAt(position)
 	} else if IsHeap(l) {
 		l.heapRemoveAt(position)
@@ -141,7 +141,7 @@ func ElementsRemoveMarked(l, marks *List, mark bool) bool {
 		ConcurrentChange()
 		return false
 	}
-	walk, isSet := l.source.(*setWalk)
+	walk, isSet := l.source().(*setWalk)
 	for i, v := range marks.each {
 		switch {
 		case v.Bool() != mark && isSet:

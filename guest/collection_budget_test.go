@@ -106,6 +106,7 @@ var growingWork = map[string]func(b *bulk){
 	"ListJoin":             func(b *bulk) { empty := NewString(""); ListJoin(b.ints, empty, empty, empty, -1, empty) },
 	"ListMarked":           func(b *bulk) { ListMarked(b.ints, b.marks, false) },
 	"ListMirror":           func(*bulk) { ListMirror(IntUntil(0, bulkSize)) },
+	"ListNext":             func(b *bulk) { l := Elements(Ref(b.set)); ListNext(l, bulkSize/2, ListStamp(l)) },
 	"ListOverwrite":        func(b *bulk) { ListOverwrite(b.array, 0, b.ints) },
 	"ListRemoveAt":         func(b *bulk) { ListRemoveAt(b.ints, bulkSize/2) },
 	"ListRepeat":           func(*bulk) { ListRepeat(bulkSize, Null()) },
@@ -145,7 +146,7 @@ var boundedWork = strings.Fields(`
 	EntryValue IndexedElement IndexedPosition IntDownTo IntRange IntUntil IsArray IsAtMost IsByteArray
 	IsCharProgression IsCharRange IsDeque IsHeap IsIntProgression IsIntRange IsList IsQueue IsRange IsSet IsSortedMap
 	IsSortedSet IsStack KnownSize ListSize ListNoteSorted ListStamp ListTryAddInt ListTryDouble ListTryInt ListTryRef ListTrySetDouble
-	ListTrySetInt MapDefault MapEntries MapKeys MapSize MapValues MapWithDefault NewAccessOrderMap NewArray NewCursor
+	ListTryBool ListTryChar ListTrySetBool ListTrySetInt ListUnchanged MapDefault MapEntries MapKeys MapSize MapValues MapWithDefault NewAccessOrderMap NewArray NewCursor
 	NewDeque NewEmptyList NewHeap NewIndexed NewList NewMap NewSet NewSortedMap NewSortedSet NewStack OrderedOperand
 	OrderingOf RangeContains RangeEnd RangeFirst RangeIsEmpty RangeLast RangeReversed RangeStart RangeStep RangeStride
 	Same SetEnd SetNearest SetSize`)
@@ -158,7 +159,7 @@ func withEffects(work func()) {
 }
 
 func TestEveryCollectionPrimitiveHasAKnownCost(t *testing.T) {
-	for _, stem := range strings.Fields("collection description equal hash heap list map print range set sort table") {
+	for _, stem := range strings.Fields("collection compare description equal hash heap list map print range set sort table") {
 		paths, _ := filepath.Glob(stem + "*.go")
 		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
 			file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)

@@ -34,25 +34,37 @@ func expectElements(t *testing.T, l *List, model []Value) {
 }
 
 // mostlyInt now and then gives a value that makes a list change its storage.
-func mostlyInt(random *rand.Rand) Value {
+func mostlyInt(random *rand.Rand) Value { return mostly(Int(random.Int64N(60)), random) }
+
+func mostly(usual Value, random *rand.Rand) Value {
 	if random.IntN(150) == 0 {
-		return []Value{Null(), Double(0.5), Char('x')}[random.IntN(3)]
+		return []Value{Null(), Double(0.5), Char('x'), Unit(), Ref(&emptyString)}[random.IntN(5)]
 	}
-	return Int(random.Int64N(60))
+	return usual
+}
+
+// elementMakers has a source of elements for each storage.
+var elementMakers = []func(*rand.Rand) Value{
+	mostlyInt,
+	func(random *rand.Rand) Value { return mostly(Bool(random.IntN(2) == 0), random) },
+	func(random *rand.Rand) Value { return mostly(Ref(CharToString('a'+random.Int32N(26))), random) },
+	func(random *rand.Rand) Value {
+		return mostly([]Value{Null(), Null(), Ref(NewMap())}[random.IntN(3)], random)
+	},
 }
 
 func byBits(a, b Value) int { return cmp.Compare(a.Bits, b.Bits) }
 
 // editList makes one random change to a list and to its model.
-func editList(random *rand.Rand, l *List, model []Value) []Value {
-	v := mostlyInt(random)
+func editList(random *rand.Rand, element func(*rand.Rand) Value, l *List, model []Value) []Value {
+	v := element(random)
 	at := []int{0, len(model), random.IntN(len(model) + 1)}[random.IntN(3)]
 	switch edit := random.IntN(9); {
 	case edit == 0:
 		ListAdd(l, v)
 		return append(model, v)
 	case edit == 1:
-		more := []Value{v, mostlyInt(random), mostlyInt(random)}
+		more := []Value{v, element(random), element(random)}
 		ListInsertAll(l, int64(at), listOfValues(more...))
 		return slices.Insert(model, at, more...)
 	case edit == 2:
@@ -76,8 +88,9 @@ func editList(random *rand.Rand, l *List, model []Value) []Value {
 func TestListAgreesWithASlice(t *testing.T) {
 	forSeeds(t, func(t *testing.T, random *rand.Rand) {
 		l, model := NewList(random.Int64N(8)), []Value(nil)
+		element := elementMakers[random.IntN(len(elementMakers))]
 		for range 400 {
-			model = editList(random, l, model)
+			model = editList(random, element, l, model)
 			expectElements(t, l, model)
 		}
 	})
@@ -89,7 +102,7 @@ func TestChangesPassThroughViews(t *testing.T) {
 		view := ListWindow(ListMirror(ListWindow(l, 1, 11)), 2, 8)
 		whole, model := valuesIn(l), valuesIn(ListCopy(IntDownTo(8, 3)))
 		for range 100 {
-			model = editList(random, view, model)
+			model = editList(random, mostlyInt, view, model)
 			expectElements(t, view, model)
 			forward := slices.Clone(model)
 			slices.Reverse(forward)

@@ -13,6 +13,8 @@ type decoder struct {
 	jsonCursor
 	origin *JSON
 	steps  []pathStep
+	// stack holds the fields of the records that are being read.
+	stack []Value
 }
 
 // DecodeJSON makes a value of a shape from JSON text.
@@ -45,9 +47,14 @@ func decodeFields(data []byte, shape int) []Value {
 }
 
 func parseBytes(data []byte) *JSON {
-	payBytes(len(data))
-	Reserve(int64(len(data)))
-	return &JSON{raw: checkJSON(string(data))}
+	// A buffer that is too large to be used again is ours to keep.
+	text := textOfBytes(data)
+	if cap(data) <= keptBuffer {
+		payBytes(len(data))
+		Reserve(int64(len(data)))
+		text = string(data)
+	}
+	return &JSON{raw: checkJSON(text)}
 }
 
 func (d *decoder) fail(problem string) {
@@ -100,6 +107,9 @@ func (s *Shape) fieldNames() string {
 
 // fieldNamed is the place of a field, or -1. It starts at the likeliest place, since keys tend to come in order.
 func (s *Shape) fieldNamed(name string, likely int) int {
+	if payBytes(len(name)); likely < len(s.Fields) && s.Fields[likely].Name == name {
+		return likely
+	}
 	for i := range s.Fields {
 		payBytes(len(name))
 		if place := (likely + i) % len(s.Fields); s.Fields[place].Name == name {
@@ -112,12 +122,15 @@ func (s *Shape) fieldNamed(name string, likely int) int {
 func (d *decoder) value(shape *Shape) Value {
 	Pay(stringCost)
 	switch kind := kindOfJSON(d.text[d.offset:]); {
+	case kind == jsonString && shape.Kind == ShapeString:
+		Reserve(stringSize)
+		return Ref(d.string())
 	case kind == jsonArray && (shape.Kind == ShapeList || shape.Kind == ShapeArray || shape.Kind == ShapeSet):
 		return d.collection(shape)
 	case kind == jsonObject && shape.Kind == ShapeMap:
 		return d.mapping(shape)
 	case kind == jsonObject && shape.Kind == ShapeRecord:
-		return shape.build(d.fields(shape))
+		return d.record(shape)
 	case kind == jsonObject && shape.Kind == ShapeSealed:
 		return d.variant(shape)
 	}
@@ -199,7 +212,7 @@ func (d *decoder) collection(shape *Shape) Value {
 	case ShapeArray:
 		list = NewArray(0)
 	default:
-		list = NewList(0)
+		list = NewList(2)
 	}
 	for index := int64(0); !Signalled() && d.more(); index++ {
 		d.enter(pathStep{index: index})
@@ -238,8 +251,8 @@ func (d *decoder) mapKey(shape *Shape, text string) Value {
 	var key Value
 	switch shape.Kind {
 	case ShapeString:
-		Reserve(stringSize + int64(len(text)))
-		key = Ref(validString(strings.Clone(text)))
+		Reserve(stringSize)
+		key = Ref(copyString(text, countCodePoints(text)))
 	case ShapeInt:
 		key = ParseInt(validString(text), 10)
 	default:
@@ -251,12 +264,22 @@ func (d *decoder) mapKey(shape *Shape, text string) Value {
 	return key
 }
 
+func (d *decoder) record(shape *Shape) Value {
+	fields := d.fields(shape)
+	d.stack = d.stack[:len(d.stack)-len(fields)]
+	return shape.build(fields)
+}
+
+// fields reads a record's fields onto the stack.
 func (d *decoder) fields(shape *Shape) []Value {
 	Pay(int64(len(shape.Fields)))
-	Reserve(stringSize * int64(len(shape.Fields)))
-	fields := make([]Value, len(shape.Fields))
+	Reserve(wordSize * int64(len(shape.Fields)))
+	base := len(d.stack)
+	// If a field's own fields move the stack, these stay behind in its old memory, which does no harm.
+	d.stack = extendTo(d.stack, int64(base+len(shape.Fields)), valueSize)
+	fields := d.stack[base:]
 	for i := range fields {
-		fields[i].Ref = AbsentTag{}
+		fields[i] = Value{Ref: AbsentTag{}}
 	}
 	for place := -1; !Signalled() && d.more(); {
 		key := d.key()
@@ -268,7 +291,8 @@ func (d *decoder) fields(shape *Shape) []Value {
 		fields[place] = d.value(&shapes[shape.Fields[place].Shape])
 		d.leave()
 	}
-	for i, field := range shape.Fields {
+	for i := range shape.Fields {
+		field := &shape.Fields[i]
 		if _, absent := fields[i].Ref.(AbsentTag); absent && !field.Optional && !Signalled() {
 			d.enter(pathStep{key: field.Name, keyed: true})
 			fields[i] = d.leaf(&shapes[field.Shape], "")
@@ -287,8 +311,7 @@ func (d *decoder) variant(shape *Shape) Value {
 	}
 	if kindOfJSON(tag) == jsonString {
 		if place := shape.fieldNamed(unquote(tag), 0); place >= 0 {
-			variant := &shapes[shape.Fields[place].Shape]
-			return variant.build(d.fields(variant))
+			return d.record(&shapes[shape.Fields[place].Shape])
 		}
 	}
 	d.enter(pathStep{key: variantKey, keyed: true})

@@ -33,8 +33,10 @@ func (d *Description) Record(class *Class) { d.kind, d.class = recordKind, class
 // Add gives the next field of a record.
 func (d *Description) Add(field Value) {
 	Spend()
-	d.stack = extendTo(d.stack, int64(len(d.stack))+1, valueSize)
-	d.stack[len(d.stack)-1] = field
+	if len(d.stack) == cap(d.stack) {
+		d.stack = extendTo(d.stack, int64(len(d.stack))+1, valueSize)[:len(d.stack)]
+	}
+	d.stack = append(d.stack, field)
 }
 
 // Entry describes an enum's entry.

@@ -4,10 +4,13 @@ import (
 	"encoding/base64"
 	"math"
 	"strconv"
+
+	"github.com/effc/effc/guest/jsonscan"
 )
 
 // encoder writes script values as JSON. It stops at the first raise.
 type encoder struct {
+	// out's count of code points is left until the end.
 	out Builder
 	// steps leads to the value being written, and its length is the depth.
 	steps  []pathStep
@@ -27,6 +30,8 @@ func AppendJSON(dst []byte, v Value) []byte {
 func JSONText(v Value, pretty bool) *String {
 	e := encoder{pretty: pretty}
 	e.value(v)
+	payBytes(len(e.out.bytes))
+	e.out.content.count = countCodePoints(textOfBytes(e.out.bytes))
 	return BuilderFinish(&e.out)
 }
 
@@ -80,39 +85,35 @@ func (e *encoder) double(f float64) {
 }
 
 func (e *encoder) quote(text string) {
-	payScan(len(text))
-	e.out.grow(len(text) + len(`""`))
-	e.out.writeRune('"')
-	plain := 0
-	for i := range len(text) {
-		if c := text[i]; c < ' ' || c == '"' || c == '\\' {
-			e.out.write(text[plain:i])
-			e.escape(c)
-			plain = i + 1
-		}
+	// A long text goes in pieces, so that room for the worst case need not be made for all of it.
+	const piece = 4096
+	payScan(len(text) / 2)
+	if len(text) > piece {
+		e.out.grow(len(text) + len(text)/8 + jsonscan.MostEscaped*piece)
 	}
-	e.out.write(text[plain:])
-	e.out.writeRune('"')
+	e.mark('"')
+	for text != "" {
+		size := min(len(text), piece)
+		e.out.ensure(jsonscan.MostEscaped * size)
+		e.out.bytes, text = jsonscan.AppendEscaped(e.out.bytes, text[:size]), text[size:]
+	}
+	e.mark('"')
 }
 
-func (e *encoder) escape(c byte) {
-	for i := range len(escaped) {
-		if escaped[i] == c {
-			e.out.writeASCII([]byte{'\\', escapeLetters[i]})
-			return
-		}
-	}
-	e.out.writeASCII([]byte{'\\', 'u', '0', '0', hexDigits[c>>4], hexDigits[c&15]})
+// mark writes punctuation, which the value that it belongs to has paid for.
+func (e *encoder) mark(c byte) {
+	e.out.ensure(1)
+	e.out.bytes = append(e.out.bytes, c)
 }
 
 // open starts an array or object, and reports whether it may be filled and closed.
-func (e *encoder) open(bracket rune) bool {
+func (e *encoder) open(bracket byte) bool {
 	if len(e.steps) == maxJSONDepth {
 		Raise(JSONFault, "a value that contains itself, or is more than "+strconv.Itoa(maxJSONDepth)+
 			" levels deep, has no JSON form")
 		return false
 	}
-	e.out.writeRune(bracket)
+	e.mark(bracket)
 	e.steps = append(e.steps, pathStep{index: -1})
 	return true
 }
@@ -120,34 +121,34 @@ func (e *encoder) open(bracket rune) bool {
 // next starts an element, or a member with a key.
 func (e *encoder) next(key string, keyed bool) {
 	step := &e.steps[len(e.steps)-1]
-	*step = pathStep{key: key, keyed: keyed, index: step.index + 1}
-	if step.index > 0 {
-		e.out.writeRune(',')
+	step.key, step.keyed = key, keyed
+	if step.index++; step.index > 0 {
+		e.mark(',')
 	}
-	e.breakLine()
+	if e.pretty {
+		e.breakLine()
+	}
 	if keyed {
 		e.quote(key)
-		e.out.writeRune(':')
+		e.mark(':')
 	}
 	if keyed && e.pretty {
-		e.out.writeRune(' ')
+		e.mark(' ')
 	}
 }
 
-func (e *encoder) close(bracket rune) {
+func (e *encoder) close(bracket byte) {
 	filled := e.steps[len(e.steps)-1].index >= 0
 	e.steps = e.steps[:len(e.steps)-1]
-	if filled {
+	if filled && e.pretty {
 		e.breakLine()
 	}
-	e.out.writeRune(bracket)
+	e.mark(bracket)
 }
 
 func (e *encoder) breakLine() {
-	if e.pretty {
-		e.out.writeRune('\n')
-		e.out.repeat(&twoSpaces, int64(len(e.steps)))
-	}
+	e.mark('\n')
+	e.out.repeat(&twoSpaces, int64(len(e.steps)))
 }
 
 func (e *encoder) list(list *List) {
@@ -231,7 +232,7 @@ func (e *encoder) object(object Object) {
 }
 
 func (e *encoder) json(j *JSON) {
-	opener, closer := '[', ']'
+	opener, closer := byte('['), byte(']')
 	switch JSONKind(j) {
 	case jsonMissing:
 		e.out.write("null")

@@ -128,7 +128,7 @@ func (h hashing) ofList(l *List) uint64 {
 	switch {
 	case l.flavor >= rangeFlavor && h == keyHashing:
 		// A range equals the progression with the same elements.
-		return uint64(rangeHashCode(&List{source: l.source}))
+		return uint64(rangeHashCode(listFrom(l.source(), plainFlavor)))
 	case l.flavor >= rangeFlavor:
 		return uint64(rangeHashCode(l))
 	case !IsList(l):

@@ -200,14 +200,14 @@ func readScalar(raw string, as ShapeKind) Value {
 			return Int(n)
 		}
 	case kind == jsonNumber && as == ShapeDouble:
-		payScan(doubleCost + 2*len(raw))
+		payScan(doubleCost/4 + 2*len(raw))
 		if f, err := strconv.ParseFloat(raw, 64); err == nil {
 			return Double(f)
 		}
 	case kind == jsonString && as == ShapeString:
+		Reserve(stringSize)
 		text := unquote(raw)
-		Reserve(stringSize + int64(len(text)))
-		return Ref(validString(strings.Clone(text)))
+		return Ref(copyString(text, countCodePoints(text)))
 	}
 	return Null()
 }

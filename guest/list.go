@@ -1,28 +1,52 @@
 package guest
 
+import "unsafe"
+
 // List is every sequence that has positions: lists, deques, arrays, heaps and ranges.
 //
-// Elements that are all of one scalar type are kept as bare bits, and any others as Values. A range or a view keeps
-// none, and computes them from its source. At most one of bits, values and source is in use.
+// Elements that are all of one type are kept as bare bits or pointers, and any others as Values. A range or a view
+// keeps none, and computes them from its source.
 type List struct {
-	bits   []int64
-	values []Value
-	source listSource
-	extra  *listExtra
-	stamp  uint32
-	// expected is the capacity to allocate once the first element has settled the storage.
-	expected uint16
+	data, kind unsafe.Pointer
+	extra      *listExtra
+	// size counts the stored elements, room the places from the first on, and before those ahead of it.
+	size, room, before uint32
+	stamp              uint32
+	// expected is the size that the list's maker thinks it will reach.
+	expected uint32
 	storage  listStorage
 	flavor   listFlavor
 }
 
 // listExtra holds what few lists need.
 type listExtra struct {
-	// bits and values are the whole of the allocation that the elements lie in, once there is room before them.
-	bits     []int64
-	values   []Value
+	source   listSource
 	ordering Value // of a heap
 	identity int64
+}
+
+// computedList is a list with a source, in one piece of memory.
+type computedList struct {
+	list  List
+	extra listExtra
+}
+
+func (c *computedList) from(source listSource, flavor listFlavor) *List {
+	c.extra.source = source
+	c.list.extra, c.list.storage, c.list.flavor = &c.extra, computedStorage, flavor
+	return &c.list
+}
+
+func listFrom(source listSource, flavor listFlavor) *List {
+	return new(computedList).from(source, flavor)
+}
+
+// source is nil for a list that stores its elements.
+func (l *List) source() listSource {
+	if l.storage != computedStorage {
+		return nil
+	}
+	return l.extra.source
 }
 
 // listSource computes the elements of a range or a view.
@@ -31,32 +55,6 @@ type listSource interface {
 	// at is called only with a position below size.
 	at(position int64) Value
 	stamp() int64
-}
-
-type listStorage uint8
-
-const (
-	generalStorage listStorage = iota
-	intStorage
-	doubleStorage
-	boolStorage
-	charStorage
-)
-
-var storageTags = [...]any{nil, IntTag{}, DoubleTag{}, BoolTag{}, CharTag{}}
-
-func storageFor(v Value) listStorage {
-	switch v.Ref.(type) {
-	case IntTag:
-		return intStorage
-	case DoubleTag:
-		return doubleStorage
-	case BoolTag:
-		return boolStorage
-	case CharTag:
-		return charStorage
-	}
-	return generalStorage
 }
 
 // listFlavor is the class that a List stands for.
@@ -82,8 +80,8 @@ const (
 	// elementsPerUnit is the number of elements that one unit of fuel copies.
 	elementsPerUnit = 2
 	smallestList    = 4
-	bitsSize        = 8
-	valueSize       = 24
+	// maxExpected bounds the room that is made on the strength of a hint.
+	maxExpected = 1 << 22
 )
 
 func payCopy(elements int) { Pay(1 + int64(elements)/elementsPerUnit) }
@@ -100,7 +98,7 @@ func allocate[T any](length, capacity, elementSize int64) []T {
 
 func newList(flavor listFlavor, capacity int64) *List {
 	Pay(collectionCost)
-	return &List{flavor: flavor, expected: uint16(min(max(capacity, 0), 1<<16-1))}
+	return &List{flavor: flavor, expected: uint32(min(max(capacity, 0), maxExpected))}
 }
 
 // NewList makes an empty list. The capacity is only a hint.
@@ -126,23 +124,38 @@ func IsStack(l *List) bool { return l.flavor == stackFlavor }
 
 // ListSize is the number of elements.
 func ListSize(l *List) int64 {
-	if l.source != nil {
-		return l.source.size()
+	if l.storage == computedStorage {
+		return l.extra.source.size()
 	}
-	return int64(len(l.bits) + len(l.values))
+	return int64(l.size)
 }
 
 // ListStamp changes whenever an element is added or removed.
 func ListStamp(l *List) int64 {
-	if l.source != nil {
-		return l.source.stamp()
+	if l.storage == computedStorage {
+		return l.extra.source.stamp()
 	}
 	return int64(l.stamp)
 }
 
+// ListUnchanged is the fast path of a loop's test that the list still has the stamp that it had.
+func ListUnchanged(l *List, stamp int64) bool { return l.stamp == uint32(stamp) }
+
+// ListNext is a step of a loop that began at the given stamp: the element at a position, unless that is the end.
+func ListNext(l *List, position, stamp int64) (element Value, more bool) {
+	if position == ListSize(l) {
+		return Value{}, false
+	}
+	if stamp != ListStamp(l) {
+		ConcurrentChange()
+		return Value{}, false
+	}
+	return ListGet(l, position), true
+}
+
 // ListNoteSorted makes a sort end the loops over a list, as it does for the JVM's ArrayList.
 func ListNoteSorted(l *List) {
-	if l.flavor == plainFlavor && l.source == nil && ListSize(l) > 1 {
+	if l.flavor == plainFlavor && l.size > 1 {
 		l.stamp++
 	}
 }
@@ -152,91 +165,22 @@ func ListNoteSorted(l *List) {
 //go:noinline
 func ConcurrentChange() { Raise(ConcurrentModificationFault, "") }
 
-// ListTryInt is the fast path of ListGet for an Int.
-func ListTryInt(l *List, position int64) (int64, bool) {
-	if l.storage == intStorage && uint64(position) < uint64(len(l.bits)) {
-		return l.bits[position], true
+// computed is ListGet for a position that has no stored element.
+func (l *List) computed(position int64) Value {
+	if !l.checkPosition(position) {
+		return Value{}
 	}
-	return 0, false
-}
-
-// ListTryDouble is the fast path of ListGet for a Double.
-func ListTryDouble(l *List, position int64) (float64, bool) {
-	if l.storage == doubleStorage && uint64(position) < uint64(len(l.bits)) {
-		return DoubleOfBits(l.bits[position]), true
-	}
-	return 0, false
-}
-
-// ListTryRef is the fast path of ListGet for a reference.
-func ListTryRef(l *List, position int64) (any, bool) {
-	if uint64(position) < uint64(len(l.values)) {
-		return l.values[position].Ref, true
-	}
-	return nil, false
-}
-
-// ListTrySetInt is the fast path of ListSet for an Int.
-func ListTrySetInt(l *List, position, n int64) bool {
-	if l.storage == intStorage && uint64(position) < uint64(len(l.bits)) {
-		l.bits[position] = n
-		return true
-	}
-	return false
-}
-
-// ListTrySetDouble is the fast path of ListSet for a Double.
-func ListTrySetDouble(l *List, position int64, f float64) bool {
-	if l.storage == doubleStorage && uint64(position) < uint64(len(l.bits)) {
-		l.bits[position] = Double(f).Bits
-		return true
-	}
-	return false
-}
-
-// ListTryAddInt is the fast path of ListAdd for an Int.
-func ListTryAddInt(l *List, n int64) bool {
-	if l.storage == intStorage && len(l.bits) < cap(l.bits) {
-		l.bits = append(l.bits, n)
-		l.stamp++
-		return true
-	}
-	return false
-}
-
-// ListGet is the element at a position.
-func ListGet(l *List, position int64) Value {
-	switch {
-	case uint64(position) < uint64(len(l.values)):
-		return l.values[position]
-	case uint64(position) < uint64(len(l.bits)):
-		return Value{l.bits[position], storageTags[l.storage]}
-	case l.checkPosition(position):
-		return l.source.at(position)
-	}
-	return Value{}
-}
-
-// stored is the element at a position that exists, of a list that has no source.
-func (l *List) stored(position int) Value {
-	if l.storage == generalStorage {
-		return l.values[position]
-	}
-	return Value{l.bits[position], storageTags[l.storage]}
+	return l.source().at(position)
 }
 
 // ListSet replaces the element at a position.
 func ListSet(l *List, position int64, v Value) {
 	switch {
-	case uint64(position) < uint64(len(l.values)):
-		l.values[position] = v
-	case uint64(position) < uint64(len(l.bits)):
-		if storageFor(v) == l.storage {
-			l.bits[position] = v.Bits
-			return
+	case uint64(position) < uint64(l.size):
+		if !l.put(position, v) {
+			l.admit(typeOfElement(v))
+			l.put(position, v)
 		}
-		l.generalize()
-		l.values[position] = v
 	case l.checkPosition(position):
 		if w := l.writableWindow(); w != nil {
 			ListSet(w.list, w.translate(position), v)
@@ -268,43 +212,15 @@ func (l *List) checkPosition(position int64) bool {
 
 // ListAdd appends an element.
 func ListAdd(l *List, v Value) {
-	switch {
-	case len(l.values) < cap(l.values):
-		l.values = append(l.values, v)
-	case len(l.bits) < cap(l.bits) && storageFor(v) == l.storage:
-		l.bits = append(l.bits, v.Bits)
-	default:
+	if l.room == 0 && l.storage != computedStorage {
+		l.allocate(typeOfElement(v), 0, l.roomFor(1))
+	}
+	if !l.put(int64(l.size), v) {
 		ListInsert(l, ListSize(l), v)
 		return
 	}
+	l.size++
 	l.stamp++
-}
-
-// admit changes the storage, if need be, so that it can also hold elements that need the given one.
-func (l *List) admit(storage listStorage) {
-	switch {
-	case storage == l.storage:
-	case ListSize(l) == 0:
-		l.bits, l.values, l.storage = nil, nil, storage
-		l.forgetRoom()
-	case l.storage != generalStorage:
-		l.generalize()
-	}
-}
-
-func (l *List) generalize() {
-	values := allocate[Value](int64(len(l.bits)), int64(len(l.bits))+smallestList, valueSize)
-	for i := range values {
-		values[i] = l.stored(i)
-	}
-	l.bits, l.values, l.storage = nil, values, generalStorage
-	l.forgetRoom()
-}
-
-func (l *List) forgetRoom() {
-	if l.extra != nil {
-		l.extra.bits, l.extra.values = nil, nil
-	}
 }
 
 func (l *List) needExtra() *listExtra {

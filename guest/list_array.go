@@ -16,12 +16,16 @@ func ListRepeat(size int64, element Value) *List {
 		Raise(IllegalArgumentFault, "negative size: "+decimalText(size))
 		return l
 	}
-	l.open(0, size, storageFor(element))
-	for i := range l.bits {
-		l.bits[i] = element.Bits
+	if size == 0 {
+		return l
 	}
-	for i := range l.values {
-		l.values[i] = element
+	l.open(0, size, typeOfElement(element))
+	if element.Bits == 0 && (element.Ref == nil || l.storage != referenceStorage) {
+		return l // New memory holds zeros, and costs nothing until it is touched.
+	}
+	l.put(0, element)
+	for done := int64(1); done < size; done *= 2 {
+		l.move(done, l, 0, min(done, size-done))
 	}
 	return l
 }
@@ -47,8 +51,9 @@ func BecomeByteArray(fresh *List) *List { return fresh.become(bytesFlavor) }
 // NewByteArray makes a ByteArray. Its elements are signed, as on the JVM.
 func NewByteArray(bytes []byte) *List {
 	l := ListRepeat(int64(len(bytes)), Int(0))
+	words := l.words()
 	for i, b := range bytes {
-		l.bits[i] = int64(int8(b))
+		words[i] = int64(int8(b))
 	}
 	return BecomeByteArray(l)
 }

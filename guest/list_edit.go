@@ -2,85 +2,74 @@ package guest
 
 import "slices"
 
-// openGap makes room for count elements at a position, by moving whichever side is shorter. whole is the allocation
-// that the elements lie in, if it is known; both are returned as they are afterwards.
-func openGap[T any](elements, whole []T, position, count, expected, elementSize int64) (_, _ []T) {
-	size := int64(len(elements))
+// open makes a gap for elements of the given type in a list that has no source, by moving whichever side is shorter.
+func (l *List) open(position, count int64, t elementType) {
+	l.admit(t)
+	l.stamp++
+	size := int64(l.size)
 	atFront := position < size/2 || position == 0 && size > 0
-	before := int64(cap(whole) - cap(elements))
 	switch {
-	case atFront && whole != nil && before >= count:
+	case atFront && int64(l.before) >= count:
 		payCopy(int(position + count))
-		grown := whole[before-count : before+size]
-		copy(grown, elements[:position])
-		return grown, whole
-	case !atFront && int64(cap(elements))-size >= count:
+		l.shiftStart(-count)
+		l.move(0, l, count, count+position)
+	case !atFront && int64(l.room)-size >= count:
 		payCopy(int(size - position + count))
-		grown := elements[:size+count]
-		copy(grown[position+count:], elements[position:])
-		return grown, whole
+		l.move(position+count, l, position, size)
+		l.size += uint32(count)
+	default:
+		old, needed, before := *l, size+min(count, maxElements+1), int64(0)
+		if atFront {
+			before = spareRoom(size)
+		}
+		l.allocate(l.elementType(), before, l.roomFor(needed))
+		l.move(0, &old, 0, position)
+		l.move(position+count, &old, position, size)
+		l.size = uint32(needed)
 	}
-	needed, spare := size+min(count, maxElements+1), spareRoom(size)
-	if size == 0 {
-		spare = max(expected-count, 0)
-	}
-	before = 0
-	if atFront {
-		before = spare
-	}
-	whole = allocate[T](0, before+needed+spare, elementSize)
-	grown := whole[before : before+needed]
-	copy(grown, elements[:position])
-	copy(grown[position+count:], elements[position:])
-	if !atFront {
-		whole = nil
-	}
-	return grown, whole
 }
 
-// spareRoom doubles a small list, and grows a large one by half so that it can use more of the memory budget.
+// roomFor is the room to make for a list that is outgrowing its memory.
+func (l *List) roomFor(needed int64) int64 {
+	// A large hint is believed only once a part of it has come true.
+	const trusted, sample = 1 << 14, 64
+	size, expected := int64(l.size), int64(l.expected)
+	switch {
+	case expected >= needed && (expected <= trusted || expected/sample < needed):
+		return expected
+	case expected >= needed:
+		return expected / sample
+	case size > 0:
+		return needed + spareRoom(size) - 1
+	case needed == 1:
+		return smallestList
+	}
+	return needed
+}
+
+// spareRoom doubles a list, but grows a large one by half so that it can use more of the memory budget.
 func spareRoom(size int64) int64 {
-	const small = 1024
-	if size < small {
+	const large = 1 << 18
+	if size < large {
 		return max(size, smallestList)
 	}
 	return size / 2
 }
 
 // closeGap removes the elements from one position up to another, by moving whichever side is shorter.
-func closeGap[T any](elements []T, from, to int) []T {
-	if from >= len(elements)-to {
-		payCopy(len(elements) - from)
-		return slices.Delete(elements, from, to)
+func (l *List) closeGap(from, to int64) {
+	size := int64(l.size)
+	if from >= size-to {
+		payCopy(int(size - from))
+		l.move(from, l, to, size)
+		l.forget(size-(to-from), size)
+		l.size -= uint32(to - from)
+		return
 	}
-	payCopy(to)
-	copy(elements[to-from:], elements[:from])
-	clear(elements[:to-from])
-	return elements[to-from:]
-}
-
-// open makes room for elements of the given storage in a list that has no source.
-func (l *List) open(position, count int64, storage listStorage) {
-	l.admit(storage)
-	l.stamp++
-	expected := int64(l.expected)
-	if expected == 0 && count == 1 {
-		expected = smallestList
-	}
-	var bits []int64
-	var values []Value
-	if l.extra != nil {
-		bits, values = l.extra.bits, l.extra.values
-	}
-	if l.storage == generalStorage {
-		l.values, values = openGap(l.values, values, position, count, expected, valueSize)
-	} else {
-		l.bits, bits = openGap(l.bits, bits, position, count, expected, bitsSize)
-	}
-	if l.extra != nil || bits != nil || values != nil {
-		extra := l.needExtra()
-		extra.bits, extra.values = bits, values
-	}
+	payCopy(int(to))
+	l.move(to-from, l, 0, from)
+	l.forget(0, to-from)
+	l.shiftStart(to - from)
 }
 
 func (l *List) checkInsertion(position int64) bool {
@@ -100,8 +89,8 @@ func ListInsert(l *List, position int64, v Value) {
 	if !l.checkInsertion(position) {
 		return
 	}
-	if l.source == nil {
-		l.open(position, 1, storageFor(v))
+	if l.source() == nil {
+		l.open(position, 1, typeOfElement(v))
 		ListSet(l, position, v)
 	} else if w := l.writableWindow(); w != nil {
 		ListInsert(w.list, w.lowest(position, position), v)
@@ -117,12 +106,12 @@ func ListInsertAll(to *List, position int64, from *List) {
 	if !to.checkInsertion(position) {
 		return
 	}
-	if from == to || from.source != nil || to.source != nil {
+	if from == to || from.source() != nil || to.source() != nil {
 		if from = ListCopy(from); Signalled() {
 			return
 		}
 	}
-	if to.source == nil {
+	if to.source() == nil {
 		to.insertPart(position, from, 0, ListSize(from))
 	} else if w := to.writableWindow(); w != nil {
 		if w.reversed {
@@ -138,21 +127,18 @@ func (l *List) insertPart(position int64, from *List, start, end int64) {
 	if start == end {
 		return
 	}
-	storage := from.storage
-	if from.source != nil {
-		storage = storageFor(ListGet(from, start))
+	t := from.elementType()
+	if from.source() != nil {
+		t = typeOfElement(ListGet(from, start))
 	}
-	l.open(position, end-start, storage)
-	switch {
-	case from.source != nil || from.storage != l.storage:
-		for i := start; i < end && !Signalled(); i++ {
-			Spend()
-			ListSet(l, position+i-start, ListGet(from, i))
-		}
-	case l.storage == generalStorage:
-		copy(l.values[position:], from.values[start:end])
-	default:
-		copy(l.bits[position:], from.bits[start:end])
+	l.open(position, end-start, t)
+	if from.elementType() == l.elementType() {
+		l.move(position, from, start, end)
+		return
+	}
+	for i := start; i < end && !Signalled(); i++ {
+		Spend()
+		ListSet(l, position+i-start, ListGet(from, i))
 	}
 }
 
@@ -166,16 +152,11 @@ func ListRemoveAt(l *List, position int64) Value {
 }
 
 func (l *List) removePart(from, to int64) {
-	switch {
-	case l.source != nil:
-		if w := l.writableWindow(); w != nil {
-			w.list.removePart(w.lowest(from, to), w.lowest(from, to)+to-from)
-			w.resized(from - to)
-		}
-	case l.storage == generalStorage:
-		l.values = closeGap(l.values, int(from), int(to))
-	default:
-		l.bits = closeGap(l.bits, int(from), int(to))
+	if l.source() == nil {
+		l.closeGap(from, to)
+	} else if w := l.writableWindow(); w != nil {
+		w.list.removePart(w.lowest(from, to), w.lowest(from, to)+to-from)
+		w.resized(from - to)
 	}
 	l.stamp++
 }
@@ -202,6 +183,11 @@ func ListConcat(first, second *List) *List {
 
 // ListOverwrite replaces the elements from a position on by those of another list.
 func ListOverwrite(l *List, position int64, from *List) {
+	if l.source() == nil && l.elementType() == from.elementType() && position >= 0 && position <= int64(l.size)-int64(from.size) {
+		payCopy(int(from.size))
+		l.move(position, from, 0, int64(from.size))
+		return
+	}
 	if from = ListCopy(from); Signalled() {
 		return
 	}
@@ -220,7 +206,7 @@ func ListFill(l *List, v Value) {
 
 // ListReverse reverses the elements in place.
 func ListReverse(l *List) {
-	if l.source != nil {
+	if l.source() != nil {
 		reversed := ListCopy(l)
 		if ListReverse(reversed); !Signalled() {
 			ListOverwrite(l, 0, reversed)
@@ -228,14 +214,21 @@ func ListReverse(l *List) {
 		return
 	}
 	payCopy(int(ListSize(l)))
-	slices.Reverse(l.bits)
-	slices.Reverse(l.values)
+	if words := l.words(); words != nil {
+		slices.Reverse(words)
+		return
+	}
+	for i, j := int64(0), int64(l.size)-1; i < j; i, j = i+1, j-1 {
+		first := ListGet(l, i)
+		l.put(i, ListGet(l, j))
+		l.put(j, first)
+	}
 }
 
 // ListIndexOf is the first position of an element, or -1.
 func ListIndexOf(l *List, element Value) int64 {
 	if l.storage == intStorage && storageFor(element) == intStorage {
-		for i, n := range l.bits {
+		for i, n := range l.words() {
 			Spend()
 			if n == element.Bits {
 				return int64(i)
@@ -254,6 +247,10 @@ func ListIndexOf(l *List, element Value) int64 {
 // BufferAppend adds to a list under construction that had the given length when this run of the caller last saw it.
 // If another resumption has appended since, the shared prefix is copied first. Nothing else ever changes a buffer.
 func BufferAppend(buffer *List, length int64, v Value) *List {
+	if int64(buffer.size) == length && buffer.put(length, v) {
+		buffer.size++
+		return buffer
+	}
 	if ListSize(buffer) != length {
 		buffer = ListSlice(buffer, 0, length)
 	}

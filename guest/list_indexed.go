@@ -41,10 +41,10 @@ func (v indexedView) at(position int64) Value {
 // ListIndexed is a live view of the elements, each with its position.
 func ListIndexed(l *List) *List {
 	Pay(collectionCost)
-	switch l.source.(type) {
+	switch l.source().(type) {
 	case indexedView, *setWalk:
 		// Views of views would make each access cost as much as their depth, and a walk must not be kept.
 		l = ListCopy(l)
 	}
-	return &List{source: indexedView{l}}
+	return listFrom(indexedView{l}, plainFlavor)
 }

@@ -51,7 +51,7 @@ func (w *listWindow) resized(growth int64) { w.count, w.seen = w.count+growth, w
 
 // writableWindow is the source of a list that has one. It raises and returns nil if changes cannot pass through.
 func (l *List) writableWindow() *listWindow {
-	w, ok := l.source.(*listWindow)
+	w, ok := l.source().(*listWindow)
 	if !ok {
 		Raise(UnsupportedFault, "")
 		return nil
@@ -64,11 +64,11 @@ func (l *List) writableWindow() *listWindow {
 
 func windowOnto(l *List) listWindow {
 	Pay(collectionCost)
-	if w, ok := l.source.(*listWindow); ok {
+	if w, ok := l.source().(*listWindow); ok {
 		w.checkCurrent()
 		return *w
 	}
-	if l.source != nil {
+	if l.source() != nil {
 		l = ListCopy(l)
 	}
 	return listWindow{list: l, whole: true}
@@ -86,7 +86,7 @@ func ListWindow(l *List, from, to int64) *List {
 	default:
 		w := windowOnto(l)
 		w.start, w.count, w.seen, w.whole = w.lowest(from, to), to-from, w.list.stamp, false
-		return &List{source: &w}
+		return listFrom(&w, plainFlavor)
 	}
 	return l
 }
@@ -95,5 +95,5 @@ func ListWindow(l *List, from, to int64) *List {
 func ListMirror(l *List) *List {
 	w := windowOnto(l)
 	w.reversed = !w.reversed
-	return &List{source: &w}
+	return listFrom(&w, plainFlavor)
 }

@@ -87,7 +87,15 @@ func MapPut(m *Map, key, value Value) Value {
 }
 
 // MapSet sets the value of a key.
-func MapSet(m *Map, key, value Value) { MapPut(m, key, value) }
+func MapSet(m *Map, key, value Value) {
+	t := m.table
+	if place := t.find(key); place.slot != 0 {
+		t.setValue(place.slot, value)
+		t.touch(place.slot)
+	} else if !Signalled() {
+		t.insert(place, key, value)
+	}
+}
 
 // MapRemove removes a key, and returns the value that it had, or null.
 func MapRemove(m *Map, key Value) Value {
@@ -131,15 +139,28 @@ func MapOfColumns(keys, values *List) *Map {
 // MapOfGroups maps each key to the list of the values at its positions.
 func MapOfGroups(keys, values *List) *Map {
 	m := NewMap()
-	eachPair(keys, values, func(key, value Value) {
-		if place := m.table.find(key); place.slot != 0 {
-			ListAdd(m.table.value(place.slot).Ref.(*List), value)
-		} else if !Signalled() {
-			group := NewList(2)
-			ListAdd(group, value)
-			m.table.insert(place, key, Ref(group))
+	// Counting first lets each group be made at its full size.
+	var slots, sizes []int32
+	if keys.source() == nil {
+		slots = allocate[int32](0, ListSize(keys), 4)
+	}
+	for i, key := range keys.each {
+		place := m.table.find(key)
+		if place.slot == 0 && !Signalled() {
+			m.table.insert(place, key, Null())
+			place.slot = m.table.count
 		}
-	})
+		slots, sizes = extendTo(slots, i+1, 4), extendTo(sizes, int64(place.slot)+1, 4)
+		slots[i] = place.slot
+		sizes[place.slot]++
+	}
+	for slot := int32(1); slot <= m.table.count && !Signalled(); slot++ {
+		m.table.setValue(slot, Ref(NewList(int64(sizes[slot]))))
+	}
+	for i := 0; i < len(slots) && !Signalled(); i++ {
+		Spend()
+		ListAdd(m.table.value(slots[i]).Ref.(*List), ListGet(values, int64(i)))
+	}
 	return m
 }
 
@@ -148,7 +169,7 @@ func MapOfCounts(keys *List) *Map {
 	m := NewMap()
 	for _, key := range keys.each {
 		if place := m.table.find(key); place.slot != 0 {
-			m.table.values.bits[place.slot-1]++
+			m.table.values.words()[place.slot-1]++
 		} else if !Signalled() {
 			m.table.insert(place, key, Int(1))
 		}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/effc/effc/guest/jsonscan"
 )
 
 // doubleCost is the fuel for converting one Double to or from decimal.
@@ -62,6 +64,9 @@ func ParseInt(s *String, radix int64) Value {
 	}
 	payScan(len(s.text) + stringCost)
 	text := s.text
+	if n, ok := jsonscan.SmallInt(text); ok && radix == 10 {
+		return Int(n)
+	}
 	if !s.isASCII() {
 		Reserve(int64(len(text)))
 		text = strings.Map(asciiDigit, text)

@@ -7,6 +7,11 @@ func ToString(v Value) *String {
 	if s, ok := v.Ref.(*String); ok {
 		return s
 	}
+	if storageFor(v) != generalStorage {
+		b := Template()
+		printDerived(b, v)
+		return BuilderFinish(b)
+	}
 	var b Builder
 	printValue(&b, v)
 	return BuilderFinish(&b)
@@ -23,7 +28,10 @@ func PlainString(v Value) *String {
 // rest give way to truncated.
 func ListJoin(l *List, separator, prefix, postfix *String, limit int64, truncated *String) *String {
 	var b Builder
-	BuilderString(&b, prefix)
+	if size := joinedSize(l, separator); limit < 0 && size > 0 {
+		b.reallocate(len(prefix.text) + size + len(postfix.text))
+	}
+	b.add(prefix.text, prefix.count)
 	for i, v := range l.each {
 		if i > 0 {
 			BuilderString(&b, separator)
@@ -32,10 +40,24 @@ func ListJoin(l *List, separator, prefix, postfix *String, limit int64, truncate
 			BuilderString(&b, truncated)
 			break
 		}
-		printValue(&b, v)
+		BuilderValue(&b, v)
 	}
 	BuilderString(&b, postfix)
 	return BuilderFinish(&b)
+}
+
+// joinedSize is the number of bytes in the leading Strings of a list, with a separator after each.
+func joinedSize(l *List, separator *String) (size int) {
+	for i := int64(0); size < maxMemory; i++ {
+		Spend()
+		element, _ := ListTryRef(l, i)
+		s, isString := element.(*String)
+		if !isString {
+			break
+		}
+		size += len(s.text) + len(separator.text)
+	}
+	return size
 }
 
 func printValue(b *Builder, v Value) {

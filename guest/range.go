@@ -32,10 +32,10 @@ func newRange(flavor listFlavor, storage listStorage, first, last, step int64) *
 		steps := distance / stride
 		p.last, p.count = first+int64(steps)*step, int64(min(steps, math.MaxInt64-1))+1
 	}
-	return &List{source: p, flavor: flavor}
+	return listFrom(p, flavor)
 }
 
-func progressionOf(r *List) *progression { return r.source.(*progression) }
+func progressionOf(r *List) *progression { return r.source().(*progression) }
 
 // IntRange is first..last.
 func IntRange(first, last int64) *List { return newRange(rangeFlavor, intStorage, first, last, 1) }

@@ -121,7 +121,7 @@ func (s *Set) each(visit func(Value) bool) {
 // either direction takes constant time for each step. Its size is fixed when it is made: as on the JVM, a loop over a
 // set that is changed throws unless it has reached the last element.
 type setWalk struct {
-	list     List
+	computedList
 	set      Set
 	count    int64
 	position int64
@@ -132,7 +132,7 @@ type setWalk struct {
 func newSetWalk(s *Set) *setWalk {
 	Pay(collectionCost)
 	w := &setWalk{set: *s, count: SetSize(s), position: -1, seen: s.table.stamp}
-	w.list.source = w
+	w.from(w, plainFlavor)
 	return w
 }
 

@@ -131,11 +131,13 @@ func CastFailed(v Value, target *String) {
 // Throw throws a script's exception. Throwing the one caught last continues its stack trace.
 func Throw(exception any) {
 	signal = throwing
-	trace := outcome.trace
-	if outcome.value.Ref != exception {
-		trace = trace[:0]
+	if partsOf(outcome.value.Ref) != partsOf(exception) {
+		outcome.trace = outcome.trace[:0]
 	}
-	outcome = Outcome{value: Ref(exception), trace: trace}
+	if outcome.fault.kind != noFault || outcome.target != nil || outcome.deferred != nil {
+		outcome = Outcome{trace: outcome.trace}
+	}
+	outcome.value = Ref(exception)
 }
 
 // Trace notes that the signal is leaving a function from the given site.

@@ -1,9 +1,24 @@
 package guest
 
 import (
-	"cmp"
 	"math"
+	"math/bits"
 	"slices"
+)
+
+// Every sort here is stable, and none is Go's own, so that the comparisons, and so the fuel, never change with Go.
+
+// ranked is an element's position, with a number that orders its key: wholly, or for a String as far as it goes.
+type ranked struct {
+	rank     uint64
+	position uint32
+}
+
+const (
+	rankedSize = 16
+	// shortSort is the length up to which insertion beats merging, and radixSort that from which counting does.
+	shortSort = 12
+	radixSort = 256
 )
 
 // ListSort sorts in place by natural order. Equal elements keep their order.
@@ -14,10 +29,9 @@ func ListSort(l *List, descending bool) {
 		}
 		return
 	}
-	for width := 1; width < len(l.bits); width *= 2 {
-		Pay(int64(len(l.bits)))
-	}
-	slices.Sort(l.bits)
+	// Equal numbers cannot be told apart, and no comparison is paid for by itself, so any sort will do.
+	Pay(int64(l.size) * int64(bits.Len32(l.size)))
+	slices.Sort(l.words())
 	if descending {
 		ListReverse(l)
 	}
@@ -25,34 +39,132 @@ func ListSort(l *List, descending bool) {
 
 // ListSortedByKeys lists elements in the order of their keys, with null before all others. It is stable.
 func ListSortedByKeys(elements, keys *List, descending bool) *List {
-	// A compareTo may change the list that is being sorted.
-	if keys = ListCopy(keys); Signalled() {
-		return keys
+	if keys.words() == nil {
+		// A compareTo may change the list that is being sorted.
+		if keys = ListCopy(keys); Signalled() {
+			return keys
+		}
 	}
 	size := ListSize(keys)
-	order, scratch := allocate[int32](size, size, 4), allocate[int32](size, size, 4)
-	for i := range order {
-		order[i] = int32(i)
+	order, scratch := allocate[ranked](size, size, rankedSize), allocate[ranked](size, size, rankedSize)
+	exact := rankKeys(order, keys, descending)
+	sortByRank(order, scratch)
+	for start, end := 0, 0; !exact && start < len(order); start = end {
+		for end < len(order) && order[end].rank == order[start].rank {
+			end++
+		}
+		mergeSort(order[start:end], scratch, func(a, b ranked) bool {
+			if descending {
+				a, b = b, a
+			}
+			return !Signalled() && CompareNullable(ListGet(keys, int64(a.position)), ListGet(keys, int64(b.position))) < 0
+		})
 	}
-	mergeSort(order, scratch, func(a, b int32) bool {
-		if descending {
-			a, b = b, a
-		}
-		if keys.storage == intStorage {
-			return keys.bits[a] < keys.bits[b]
-		}
-		return !Signalled() && CompareNullable(keys.stored(int(a)), keys.stored(int(b))) < 0
-	})
 	sorted := NewList(size)
 	for i := 0; i < len(order) && !Signalled(); i++ {
-		ListAdd(sorted, ListGet(elements, int64(order[i])))
+		ListAdd(sorted, ListGet(elements, int64(order[i].position)))
 	}
 	return sorted
 }
 
-// mergeSort is used in place of Go's stable sort so that the comparisons, and so the fuel, never change with Go.
-func mergeSort(order, scratch []int32, less func(a, b int32) bool) {
-	if len(order) < 2 {
+// rankKeys fills in the ranks, and reports whether keys of the same rank are sure to tie.
+func rankKeys(order []ranked, keys *List, descending bool) (exact bool) {
+	const sign = 1 << 63
+	for i, word := range keys.words() {
+		if keys.storage == doubleStorage {
+			word = DoubleBits(DoubleOfBits(word))
+			word ^= word >> 63 & math.MaxInt64
+		}
+		order[i].rank = uint64(word) ^ sign
+	}
+	if keys.elementType() == typeOfElement(Ref(&emptyString)) {
+		rankStrings(order, keys)
+	}
+	for i := range order {
+		if order[i].position = uint32(i); descending {
+			order[i].rank = ^order[i].rank
+		}
+	}
+	return keys.words() != nil
+}
+
+// rankStrings ranks by the eight bytes after those that all the keys share. UTF-8 is in the order of its code points.
+func rankStrings(order []ranked, keys *List) {
+	textAt := func(i int) string {
+		if s, present := ListGet(keys, int64(i)).Ref.(*String); present {
+			return s.text
+		}
+		return ""
+	}
+	var shared string
+	for i := range order {
+		text := textAt(i)
+		if i == 0 {
+			shared = text
+		}
+		payScan(min(len(shared), len(text)) / 2)
+		shared = shared[:sharedPrefix(shared, text)]
+	}
+	for i := range order {
+		rest := textAt(i)[len(shared):]
+		for j := range min(len(rest), wordSize) {
+			order[i].rank |= uint64(rest[j]) << (56 - 8*j)
+		}
+	}
+}
+
+func sharedPrefix(a, b string) int {
+	size := min(len(a), len(b))
+	for i := range size {
+		if a[i] != b[i] {
+			return i
+		}
+	}
+	return size
+}
+
+// sortByRank deals by one byte of the rank at a time, from the lowest, and skips the bytes in which all agree.
+func sortByRank(order, scratch []ranked) {
+	if len(order) < radixSort {
+		mergeSort(order, scratch, func(a, b ranked) bool { return a.rank < b.rank })
+		return
+	}
+	var differing uint64
+	for _, r := range order {
+		differing |= r.rank ^ order[0].rank
+	}
+	from, to := order, scratch
+	for shift := 0; shift < 64; shift += 8 {
+		if uint8(differing>>shift) == 0 {
+			continue
+		}
+		Pay(int64(len(order)))
+		var places [256]uint32
+		for _, r := range from {
+			places[uint8(r.rank>>shift)]++
+		}
+		var next uint32
+		for digit, count := range places {
+			places[digit], next = next, next+count
+		}
+		for _, r := range from {
+			place := &places[uint8(r.rank>>shift)]
+			to[*place] = r
+			*place++
+		}
+		from, to = to, from
+	}
+	copy(order, from)
+}
+
+func mergeSort(order, scratch []ranked, less func(a, b ranked) bool) {
+	if len(order) <= shortSort {
+		Pay(2 * int64(len(order)))
+		for i := 1; i < len(order); i++ {
+			for j := i; j > 0 && less(order[j], order[j-1]); j-- {
+				order[j], order[j-1] = order[j-1], order[j]
+			}
+		}
 		return
 	}
 	Pay(int64(len(order)))
@@ -70,99 +182,4 @@ func mergeSort(order, scratch []int32, less func(a, b int32) bool) {
 			order[i], left = left[0], left[1:]
 		}
 	}
-}
-
-// indexOfExtreme is the first position of the greatest element, or of the least, or -1 if there is none.
-func indexOfExtreme(l *List, greatest bool) int64 {
-	position, best := int64(-1), Value{}
-	for i, v := range l.each {
-		if i == 0 || greatest && Compare(best, v) < 0 || !greatest && Compare(best, v) > 0 {
-			position, best = i, v
-		}
-	}
-	return position
-}
-
-// ListExtreme is the greatest element or the least, or null if there is none. Either is NaN if any element is.
-func ListExtreme(l *List, greatest bool) Value {
-	if l.storage == doubleStorage && !greatest {
-		if position := ListIndexOf(l, Double(math.NaN())); position >= 0 {
-			return ListGet(l, position)
-		}
-	}
-	position := indexOfExtreme(l, greatest)
-	if position < 0 || Signalled() {
-		return Value{}
-	}
-	return ListGet(l, position)
-}
-
-// compareDoubles is Kotlin's total order: -0.0 is below 0.0, and NaN is above all else.
-func compareDoubles(a, b Value) int {
-	x, y := a.Double(), b.Double()
-	if x < y || x > y {
-		return cmp.Compare(x, y)
-	}
-	return cmp.Compare(DoubleBits(x), DoubleBits(y))
-}
-
-// Compare is compareTo.
-func Compare(a, b Value) int64 {
-	Spend()
-	if storage := storageFor(a); storage != generalStorage && storage == storageFor(b) {
-		if storage == doubleStorage {
-			return int64(compareDoubles(a, b))
-		}
-		return int64(cmp.Compare(a.Bits, b.Bits))
-	}
-	switch left := a.Ref.(type) {
-	case *String:
-		if right, ok := b.Ref.(*String); ok {
-			return StringCompare(left, right)
-		}
-	case Comparer:
-		order := left.CompareTo(b)
-		RefuseCapture()
-		return order
-	case Object:
-		if right, ok := b.Ref.(Object); ok {
-			if x, y := summarize(left), summarize(right); x.kind == entryKind && y.kind == entryKind {
-				return x.ordinal - y.ordinal
-			}
-		}
-	}
-	if a.Ref == nil || b.Ref == nil {
-		Raise(NullFault, "")
-	} else {
-		Raise(CastFault, "class "+className(b)+" cannot be compared with class "+className(a))
-	}
-	return 0
-}
-
-// CompareNullable is Compare with null before all other values.
-func CompareNullable(a, b Value) int64 {
-	switch {
-	case a.Ref != nil && b.Ref != nil:
-		return Compare(a, b)
-	case a.Ref != nil:
-		return 1
-	case b.Ref != nil:
-		return -1
-	}
-	return 0
-}
-
-var orderedOperand Value
-
-// OrderedOperand is the left side of the comparison that an ordering is being asked for, given the right.
-func OrderedOperand(_ Value) Value { return orderedOperand }
-
-// compareBy compares by a collection's ordering: null for the natural order, or else the library's wrapper of a
-// Comparator, whose compareTo takes the right side and reads the left with OrderedOperand.
-func compareBy(ordering, a, b Value) int64 {
-	if ordering.Ref == nil {
-		return Compare(a, b)
-	}
-	orderedOperand = a
-	return Compare(ordering, b)
 }

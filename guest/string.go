@@ -1,20 +1,28 @@
 package guest
 
 import (
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/effc/effc/guest/jsonscan"
 )
 
 // String is an immutable sequence of code points.
 type String struct {
 	text  string // always valid UTF-8
 	count int64
+	extra *stringExtra
+}
+
+// stringExtra holds what only long strings need.
+type stringExtra struct {
 	// capacity is the size of the buffer that text starts, or 0 if the string does not own one. Whoever appends to
 	// the string first takes the buffer and the index, which makes `s += x` amortised O(len(x)).
 	capacity int
-	index    *codePointIndex
+	codePointIndex
 }
 
 // codePointIndex finds code points in text that is not ASCII. It grows only as far as it is asked to.
@@ -61,8 +69,25 @@ func NewString(text string) *String {
 
 // validString makes a String from text that is known to be valid.
 func validString(text string) *String {
-	Pay(stringCost + int64(len(text))/2)
-	return &String{text: text, count: int64(utf8.RuneCountInString(text))}
+	Pay(stringCost + int64(len(text))/bytesPerUnit)
+	return &String{text: text, count: countCodePoints(text)}
+}
+
+// countCodePoints takes away the bytes that continue a code point, eight at a time, in text that is valid.
+func countCodePoints(text string) int64 {
+	const highs = 0x8080808080808080
+	count := len(text)
+	for ; len(text) >= 8; text = text[8:] {
+		if word := jsonscan.Word(text); word&highs != 0 {
+			count -= bits.OnesCount64(word &^ (word << 1) & highs)
+		}
+	}
+	for i := range len(text) {
+		if !utf8.RuneStart(text[i]) {
+			count--
+		}
+	}
+	return int64(count)
 }
 
 // UTF8 is the string's text.
@@ -75,10 +100,18 @@ func StringLength(s *String) int64 { return s.count }
 
 // StringAt is the code point at a position.
 func StringAt(s *String, position int64) rune {
-	if uint64(position) < uint64(s.count) && s.isASCII() {
-		return rune(s.text[position])
+	if c, ok := StringTryAt(s, position); ok {
+		return c
 	}
 	return s.decodeAt(position)
+}
+
+// StringTryAt is the fast path of StringAt.
+func StringTryAt(s *String, position int64) (rune, bool) {
+	if uint64(position) < uint64(len(s.text)) && s.isASCII() {
+		return rune(s.text[position]), true
+	}
+	return 0, false
 }
 
 func (s *String) decodeAt(position int64) rune {
@@ -104,10 +137,10 @@ func (s *String) offsetOf(position int64) int {
 	case position < markSpacing:
 		return skipCodePoints(s.text, 0, position)
 	}
-	if s.index == nil {
-		s.index = &codePointIndex{marks: []int{0}}
+	if s.extra == nil {
+		s.extra = &stringExtra{}
 	}
-	return s.index.find(s.text, position)
+	return s.extra.find(s.text, position)
 }
 
 func (x *codePointIndex) find(text string, position int64) int {
@@ -115,6 +148,9 @@ func (x *codePointIndex) find(text string, position int64) int {
 		mark := position / markSpacing
 		if missing := mark + 1 - int64(len(x.marks)); missing > 0 {
 			Reserve(16 * missing)
+		}
+		if x.marks == nil {
+			x.marks = []int{0}
 		}
 		for int64(len(x.marks)) <= mark {
 			x.marks = append(x.marks, skipCodePoints(text, x.marks[len(x.marks)-1], markSpacing))
@@ -147,30 +183,18 @@ func (s *String) countBetween(from, to int) int64 {
 	if s.isASCII() {
 		return int64(to - from)
 	}
-	payScan(to - from)
-	return int64(utf8.RuneCountInString(s.text[from:to]))
+	payBytes(to - from)
+	return countCodePoints(s.text[from:to])
 }
+
+// StringOffset is the offset in bytes of a position.
+func StringOffset(s *String, position int64) int64 { return int64(s.offsetOf(position)) }
+
+// StringCountBetween is the number of code points between two offsets in bytes.
+func StringCountBetween(s *String, from, to int64) int64 { return s.countBetween(int(from), int(to)) }
 
 // between is the string between two byte offsets.
 func (s *String) between(from, to int) *String { return s.part(from, to, s.countBetween(from, to)) }
-
-func (s *String) part(from, to int, count int64) *String {
-	if to-from == len(s.text) {
-		return s
-	}
-	Pay(stringCost)
-	return &String{text: detached(s.text[from:to], len(s.text)), count: count}
-}
-
-// detached copies a part that is much smaller than its whole, so that the whole can be collected.
-func detached(part string, whole int) string {
-	if whole < smallText || len(part) >= whole/4 {
-		return part
-	}
-	payBytes(len(part))
-	Reserve(int64(len(part)))
-	return strings.Clone(part)
-}
 
 // Substring is the part from start up to end.
 func Substring(s *String, start, end int64) *String {
@@ -192,8 +216,9 @@ func (s *String) checkRange(start, end int64) bool {
 // Concat joins two strings.
 func Concat(a, b *String) *String {
 	if size := len(a.text) + len(b.text); size < smallText/2 {
-		Pay(stringCost + int64(size)/bytesPerUnit)
-		return &String{text: a.text + b.text, count: a.count + b.count}
+		joined, text := blankString(size, a.count+b.count)
+		copy(text[copy(text, a.text):], b.text)
+		return joined
 	}
 	var joined Builder
 	BuilderString(&joined, a)
@@ -272,7 +297,5 @@ func TextPart(sequence Value, start, end int64) *String {
 	if _, changes := sequence.Ref.(*Builder); !changes {
 		return part
 	}
-	var copied Builder
-	copied.add(part.text, part.count)
-	return BuilderFinish(&copied)
+	return copyString(part.text, part.count)
 }

@@ -11,6 +11,13 @@ const firstWindow = 64
 
 // findBytes is the byte offset of the first needle at or after from, or -1.
 func findBytes(text, needle string, from int) int {
+	if len(text)-from <= firstWindow {
+		payScan((len(text) - from) / 4)
+		if found := strings.Index(text[from:], needle); found >= 0 {
+			return from + found
+		}
+		return -1
+	}
 	for window := firstWindow + len(needle); ; window *= 2 {
 		to := min(from+window+len(needle), len(text))
 		payScan((to - from) / 4)
@@ -126,8 +133,7 @@ func forEachPiece(text string, delimiters []string, ignoreCase bool, limit int64
 
 // StringReplace replaces every old with new.
 func StringReplace(s, old, replacement *String, ignoreCase bool) *String {
-	var result Builder
-	first := true
+	result, first := Template(), true
 	forEachPiece(s.text, []string{old.text}, ignoreCase, 0, func(from, to int) {
 		if !first {
 			result.add(replacement.text, replacement.count)
@@ -135,21 +141,20 @@ func StringReplace(s, old, replacement *String, ignoreCase bool) *String {
 		first = false
 		result.add(s.text[from:to], s.countBetween(from, to))
 	})
-	return BuilderFinish(&result)
+	return BuilderFinish(result)
 }
 
 // StringSplit cuts a string at each of the delimiters, which are Strings or Chars, into at most limit pieces.
 func StringSplit(s *String, delimiters *List, ignoreCase bool, limit int64) *List {
 	Pay(ListSize(delimiters))
 	Reserve(stringSize * ListSize(delimiters))
-	texts := make([]string, ListSize(delimiters))
-	for i := range texts {
-		delimiter := ListGet(delimiters, int64(i))
+	texts := make([]string, 0, 2)
+	for i := range ListSize(delimiters) {
+		delimiter := ListGet(delimiters, i)
 		if _, isChar := delimiter.Ref.(CharTag); isChar {
-			texts[i] = CharToString(delimiter.Char()).text
-		} else {
-			texts[i] = delimiter.Ref.(*String).text
+			delimiter.Ref = CharToString(delimiter.Char())
 		}
+		texts = append(texts, delimiter.Ref.(*String).text)
 	}
 	return s.split(texts, ignoreCase, limit)
 }
@@ -168,9 +173,29 @@ func (s *String) split(delimiters []string, ignoreCase bool, limit int64) *List 
 		Raise(IllegalArgumentFault, "Limit must be non-negative, but was "+decimalText(limit))
 		return pieces
 	}
+	if len(delimiters) == 1 && len(delimiters[0]) == 1 && !ignoreCase && limit == 0 {
+		s.splitAtByte(pieces, delimiters[0])
+		return pieces
+	}
 	forEachPiece(s.text, delimiters, ignoreCase, limit, func(from, to int) {
 		Reserve(stringSize)
 		ListAdd(pieces, Ref(s.between(from, to)))
 	})
 	return pieces
+}
+
+// splitAtByte is the usual split, for which counting the pieces first costs less than growing the list.
+func (s *String) splitAtByte(pieces *List, delimiter string) {
+	payScan(len(s.text) / 4)
+	count := int64(strings.Count(s.text, delimiter)) + 1
+	pieces.allocate(typeOfElement(Ref(s)), 0, count)
+	for from := 0; count > 0; count-- {
+		to := len(s.text)
+		if count > 1 {
+			to = from + strings.IndexByte(s.text[from:], delimiter[0])
+		}
+		Reserve(stringSize)
+		ListAdd(pieces, Ref(s.between(from, to)))
+		from = to + 1
+	}
 }

@@ -1,7 +1,6 @@
 package guest
 
 import (
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -24,9 +23,9 @@ func StringPad(s *String, length int64, filler rune, atStart bool) *String {
 	if length <= s.count {
 		return s
 	}
-	var result Builder
+	result := Template()
 	result.writePadded(s, length, filler, atStart)
-	return BuilderFinish(&result)
+	return BuilderFinish(result)
 }
 
 func (b *Builder) writePadded(s *String, length int64, filler rune, atStart bool) {
@@ -42,38 +41,42 @@ func (b *Builder) writePadded(s *String, length int64, filler rune, atStart bool
 // StringTrim removes white space from either end or both.
 func StringTrim(s *String, atStart, atEnd bool) *String {
 	from, to, count := 0, len(s.text), s.count
-	removes := func(c rune) bool {
+	for ; atStart && from < to; count-- {
 		Pay(2)
+		c, size := utf8.DecodeRuneInString(s.text[from:])
 		if !CharIsWhitespace(c) {
-			return false
+			break
 		}
-		count--
-		return true
+		from += size
 	}
-	if atStart {
-		from = to - len(strings.TrimLeftFunc(s.text, removes))
-	}
-	if atEnd {
-		to = from + len(strings.TrimRightFunc(s.text[from:], removes))
+	for ; atEnd && from < to; count-- {
+		Pay(2)
+		c, size := utf8.DecodeLastRuneInString(s.text[:to])
+		if !CharIsWhitespace(c) {
+			break
+		}
+		to -= size
 	}
 	return s.part(from, to, count)
 }
 
 // StringReversed has the code points in the opposite order.
 func StringReversed(s *String) *String {
-	payScan(stringCost + 2*len(s.text))
-	Reserve(int64(len(s.text)))
-	reversed := make([]byte, len(s.text))
+	payScan(2 * len(s.text))
+	result, reversed := blankString(len(s.text), s.count)
 	end := len(reversed)
 	for _, c := range s.text {
 		end -= utf8.RuneLen(c)
 		utf8.EncodeRune(reversed[end:], c)
 	}
-	return &String{text: textOfBytes(reversed), count: s.count}
+	return result
 }
 
 // StringUppercase converts to upper case, by the rules of no particular language.
 func StringUppercase(s *String) *String {
+	if s.isASCII() {
+		return s.withOtherCase('a')
+	}
 	var result Builder
 	payScan(2 * len(s.text))
 	result.grow(len(s.text))
@@ -92,6 +95,9 @@ func StringUppercase(s *String) *String {
 
 // StringLowercase converts to lower case, by the rules of no particular language.
 func StringLowercase(s *String) *String {
+	if s.isASCII() {
+		return s.withOtherCase('A')
+	}
 	var result Builder
 	payScan(2 * len(s.text))
 	result.grow(len(s.text))
@@ -106,6 +112,26 @@ func StringLowercase(s *String) *String {
 		}
 	}
 	return BuilderFinish(&result)
+}
+
+// withOtherCase changes the case of the letters, in ASCII text, of the alphabet that starts at a.
+func (s *String) withOtherCase(a byte) *String {
+	const letters, caseBit = 26, 0x20
+	payScan(len(s.text) / 2)
+	first := 0
+	for first < len(s.text) && s.text[first]-a >= letters {
+		first++
+	}
+	if first == len(s.text) {
+		return s
+	}
+	changed, text := blankString(len(s.text), s.count)
+	for i := range text {
+		if text[i] = s.text[i]; text[i]-a < letters {
+			text[i] ^= caseBit
+		}
+	}
+	return changed
 }
 
 func endsWord(before, after string) bool {
@@ -136,9 +162,9 @@ func StringChars(s *String) *List {
 
 // StringOfChars joins a list of code points.
 func StringOfChars(chars *List) *String {
-	var result Builder
+	result := Template()
 	for i := range ListSize(chars) {
 		result.writeRune(ListGet(chars, i).Char())
 	}
-	return BuilderFinish(&result)
+	return BuilderFinish(result)
 }

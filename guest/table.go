@@ -1,26 +1,21 @@
 package guest
 
-import (
-	"hash/maphash"
-	"math/bits"
-)
-
 // keyTable is the storage of a map or a set.
 //
 // Each key has a slot, numbered from 1, and its key and value lie at position slot-1 of two Lists. The slots form a
-// ring through slot 0, in the order of iteration. Keys are found through chained buckets, or through a tree if the
+// ring through slot 0, in the order of iteration. Keys are found through an index, or through a tree if the
 // table is sorted. A removed key's slot goes on a free list, so nothing ever moves.
-//
-// Fuel must not depend on the seed. So a search pays nothing for the slots that it skips, and calls Equal only on
-// keys whose unseeded hashes agree. Ints and Strings are hashed with the seed and compared directly.
 type keyTable struct {
 	keys, values List
 	slots        []tableSlot
-	buckets      []int32
+	index        []indexCell
 	tree         *keyTree
-	count        int32
-	free         int32
-	stamp        uint32
+	// recent is the String that was last looked for, since reading a key is so often followed by setting it.
+	recent     *String
+	recentHash uint32
+	count      int32
+	free       int32
+	stamp      uint32
 	// valued is set for a map.
 	valued bool
 	// accessOrder moves a key to the end whenever it is read or written.
@@ -30,7 +25,7 @@ type keyTable struct {
 type tableSlot struct {
 	hash           uint32
 	previous, next int32
-	// chain is the next slot in the same bucket, or on the free list.
+	// chain is the next slot with the same hash, or on the free list.
 	chain int32
 }
 
@@ -38,36 +33,10 @@ const (
 	tableSlotSize = 16
 	// lookupCost is the fuel for finding a key, apart from hashing and comparing it.
 	lookupCost = 4
-	// seededMark is the bit that tells a seeded hash from an unseeded one.
-	seededMark = 1
 )
 
-var (
-	textSeed = maphash.MakeSeed()
-	bitsSeed = maphash.String(textSeed, "bits") | 1
-)
-
-// scramble is the finaliser of SplitMix64.
-func scramble(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
-func (t *keyTable) bucket(hash uint32) *int32 {
-	index, _ := bits.Mul64(uint64(hash)*bitsSeed, uint64(len(t.buckets)))
-	return &t.buckets[index]
-}
-
-func (t *keyTable) chainOf(hash uint32) int32 {
-	if t.buckets == nil {
-		return 0
-	}
-	return *t.bucket(hash)
-}
-
-func (t *keyTable) key(slot int32) Value   { return t.keys.stored(int(slot - 1)) }
-func (t *keyTable) value(slot int32) Value { return t.values.stored(int(slot - 1)) }
+func (t *keyTable) key(slot int32) Value   { return ListGet(&t.keys, int64(slot-1)) }
+func (t *keyTable) value(slot int32) Value { return ListGet(&t.values, int64(slot-1)) }
 
 // after is the next slot in order. Slot 0 lies before the first and after the last.
 func (t *keyTable) after(slot int32) int32 {
@@ -108,51 +77,6 @@ func (t *keyTable) find(key Value) tablePlace {
 	return t.findOther(key)
 }
 
-func (t *keyTable) findInt(n int64) tablePlace {
-	hash := uint32(scramble(uint64(n)^bitsSeed)) | seededMark
-	slot := t.chainOf(hash)
-	for ; slot != 0; slot = t.slots[slot].chain {
-		if t.slots[slot].hash == hash {
-			if key := t.key(slot); key.Bits == n && storageFor(key) == intStorage {
-				break
-			}
-		}
-	}
-	return tablePlace{slot: slot, hash: hash}
-}
-
-func (t *keyTable) findString(s *String) tablePlace {
-	payBytes(len(s.text))
-	hash := uint32(maphash.String(textSeed, s.text)) | seededMark
-	slot := t.chainOf(hash)
-	for ; slot != 0; slot = t.slots[slot].chain {
-		if t.slots[slot].hash == hash {
-			if key, ok := t.key(slot).Ref.(*String); ok && key.text == s.text {
-				break
-			}
-		}
-	}
-	return tablePlace{slot: slot, hash: hash}
-}
-
-func (t *keyTable) findOther(key Value) tablePlace {
-	hash := uint32(scramble(keyHashing.of(key))) &^ seededMark
-	stamp := t.stamp
-	for slot := t.chainOf(hash); slot != 0 && !Signalled(); slot = t.slots[slot].chain {
-		if t.slots[slot].hash != hash {
-			continue
-		}
-		equal := Equal(key, t.key(slot))
-		if !t.undisturbed(stamp) {
-			break
-		}
-		if equal {
-			return tablePlace{slot: slot, hash: hash}
-		}
-	}
-	return tablePlace{hash: hash}
-}
-
 // undisturbed reports whether script code has returned normally and left the table as it was. If not, a signal is set.
 func (t *keyTable) undisturbed(stamp uint32) bool {
 	if !Signalled() && t.stamp != stamp {
@@ -173,11 +97,7 @@ func (t *keyTable) insert(place tablePlace, key, value Value) {
 	}
 	t.slots[slot].hash = place.hash
 	t.link(slot, t.slots[0].previous)
-	if int(t.count) > len(t.buckets) {
-		t.rehash()
-	} else {
-		t.enchain(slot)
-	}
+	t.enchain(slot)
 }
 
 func (t *keyTable) takeSlot(key, value Value) int32 {
@@ -205,7 +125,7 @@ func extendTo[T any](elements []T, length, elementSize int64) []T {
 }
 
 func (t *keyTable) setValue(slot int32, value Value) {
-	if t.valued {
+	if t.valued && !t.values.put(int64(slot-1), value) {
 		ListSet(&t.values, int64(slot-1), value)
 	}
 }
@@ -221,21 +141,6 @@ func (t *keyTable) unlink(slot int32) {
 	t.slots[s.previous].next, t.slots[s.next].previous = s.next, s.previous
 }
 
-func (t *keyTable) enchain(slot int32) {
-	head := t.bucket(t.slots[slot].hash)
-	t.slots[slot].chain, *head = *head, slot
-}
-
-// rehash runs only when every slot is in use.
-func (t *keyTable) rehash() {
-	const smallest = 8
-	size := max(smallest, 3*int64(t.count))
-	t.buckets = allocate[int32](size, size, 4)
-	for slot := range t.count {
-		t.enchain(slot + 1)
-	}
-}
-
 func (t *keyTable) remove(slot int32) {
 	Pay(lookupCost)
 	if t.tree != nil {
@@ -244,35 +149,26 @@ func (t *keyTable) remove(slot int32) {
 		t.unchain(slot)
 	}
 	t.unlink(slot)
-	for _, column := range [...][]Value{t.keys.values, t.values.values} {
-		if column != nil {
-			column[slot-1] = Value{}
-		}
+	t.keys.forget(int64(slot-1), int64(slot))
+	if t.valued {
+		t.values.forget(int64(slot-1), int64(slot))
 	}
 	t.slots[slot].chain, t.free = t.free, slot
 	t.count--
 	t.stamp++
 }
 
-func (t *keyTable) unchain(slot int32) {
-	hash := t.slots[slot].hash
-	link := t.bucket(hash)
-	for ; *link != slot; link = &t.slots[*link].chain {
-		// Only a script's poor hashCode makes a chain long.
-		if hash&seededMark == 0 && t.slots[*link].hash == hash {
-			Spend()
-		}
-	}
-	*link = t.slots[slot].chain
-}
-
 // touch notes that a key was used.
 func (t *keyTable) touch(slot int32) {
 	if t.accessOrder {
-		t.unlink(slot)
-		t.link(slot, t.slots[0].previous)
-		t.stamp++
+		t.moveToEnd(slot)
 	}
+}
+
+func (t *keyTable) moveToEnd(slot int32) {
+	t.unlink(slot)
+	t.link(slot, t.slots[0].previous)
+	t.stamp++
 }
 
 func (t *keyTable) clear() {

@@ -90,6 +90,8 @@ var primitives = map[string]struct {
 	"StringAt":           {false, func(l *large) { StringAt(l.accents, largeSize-1) }},
 	"StringChars":        {true, func(l *large) { StringChars(l.accents) }},
 	"StringCompare":      {false, func(l *large) { StringCompare(l.digits, l.digits) }},
+	"StringCountBetween": {false, func(l *large) { StringCountBetween(l.accents, 0, largeSize) }},
+	"StringOffset":       {false, func(l *large) { StringOffset(l.accents, largeSize-1) }},
 	"StringEqual":        {false, func(l *large) { StringEqual(l.digits, l.spaces) }},
 	"StringFoldCase":     {true, func(l *large) { StringFoldCase(l.accents) }},
 	"StringHashCode":     {false, func(l *large) { StringHashCode(l.accents) }},
@@ -147,7 +149,7 @@ func repeatedly(write func(*Builder)) {
 var boundedPrimitives = strings.Fields(`BuilderClear BuilderFinish Ceil CharDigit CharIsDigit CharIsLetter CharIsLowerCase
 	CharIsUpperCase CharIsWhitespace CharLowercase CharTitlecase CharToString CharUppercase DoubleAbs DoubleBits DoubleMax
 	DoubleMin DoubleToInt Floor IntToString JSONKind LeadingZeros NewBuilder NextAfter OneBits RoundHalfUp RoundToEven Sqrt
-	StringLength TextLength TextOf TrailingZeros Truncate decimal.BitLength decimal.LowBits decimal.New decimal.OfInt
+	StringLength StringTryAt Template TextLength TextOf TrailingZeros Truncate decimal.BitLength decimal.LowBits decimal.New decimal.OfInt
 	decimal.Scale decimal.Sign decimal.Unscaled`)
 
 func TestEveryTextPrimitiveHasAKnownCost(t *testing.T) {

@@ -17,13 +17,17 @@ import (
 type Program struct {
 	code *syntax.Prog
 	// names has an entry for each group, from the whole match on.
-	names   []string
-	machine machine
+	names []string
+	// opening, unless it is nil, holds the bytes that a match can begin with. OnlyOpening is the one, or else -1.
+	opening     *byteSet
+	onlyOpening int
+	backtracker backtracker
+	machine     machine
 }
 
 const (
 	// instructionCost and instructionSize are the fuel and memory for compiling one instruction.
-	instructionCost = 50
+	instructionCost = 150
 	instructionSize = 256
 	// cacheSize bounds the programs kept for scripts that make the same Regex again and again.
 	cacheSize = 32
@@ -63,8 +67,11 @@ func compile(source string) (*Program, error) {
 	program := &Program{names: tree.CapNames()}
 	markDollars(tree, len(program.names))
 	payForInstructions(expandedSize(tree))
-	program.code, err = syntax.Compile(tree.Simplify())
-	return program, err
+	if program.code, err = syntax.Compile(tree.Simplify()); err != nil {
+		return nil, err
+	}
+	program.prepareSteps()
+	return program, nil
 }
 
 func payForInstructions(count int64) {
