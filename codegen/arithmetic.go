@@ -17,42 +17,48 @@ func (b *builder) checkedArithmetic(site int, operator string, x, y low.Expr) lo
 	}
 	x = b.atRunTime(x)[0]
 	n, known := constant[int64](y)
-	fail := func(fault, condition string, args ...low.Expr) {
-		b.when(b.compute(low.BoolRep, condition, args...), func() { b.raise(site, "guest."+fault+"()") })
-	}
-	if operator == "/" || operator == "%" {
-		switch {
-		case known && n == 0:
-			return b.raise(site, "guest.DivisionByZero()")
-		case !known:
-			fail("DivisionByZero", "$ == 0", y)
-		}
-		if operator == "/" && (!known || n == -1) {
-			fail("Overflow", "$ == -1 && $ == -1<<63", y, x)
+	operation := op(low.IntRep, "$ "+operator+" $", x, y)
+	overflowsIf := func(condition string, args ...low.Expr) {
+		b.when(op(low.BoolRep, condition, args...), func() { b.raise(site, low.Overflow) })
+		if !b.dead && !b.options.Plain {
+			b.stmts[len(b.stmts)-1].Guards = operation
 		}
 	}
-	if known && operator != "/" && operator != "%" {
+	divides := operator == "/" || operator == "%"
+	switch {
+	case divides && known && n == 0:
+		return b.raise(site, "guest.DivisionByZero()")
+	case divides && !known:
+		b.when(b.compare("==", y, integer(0)), func() { b.raise(site, "guest.DivisionByZero()") })
+	case !divides && known:
 		// Go drops these comparisons where it knows the range of x.
 		least, most := safeRange(operator, n)
-		if least > math.MinInt64 {
-			fail("Overflow", "$ < $", x, &low.Const{Type: low.IntRep, Value: least})
-		}
-		if most < math.MaxInt64 {
-			fail("Overflow", "$ > $", x, &low.Const{Type: low.IntRep, Value: most})
+		switch below, above := long(least), long(most); {
+		case least > math.MinInt64 && most < math.MaxInt64:
+			overflowsIf("$ < $ || $ > $", x, below, x, above)
+		case least > math.MinInt64:
+			overflowsIf("$ < $", x, below)
+		case most < math.MaxInt64:
+			overflowsIf("$ > $", x, above)
 		}
 	}
-	result := b.compute(low.IntRep, "$ "+operator+" $", x, y)
+	if operator == "/" && (!known || n == -1) {
+		overflowsIf("$ == -1 && $ == -1<<63", y, x)
+	}
+	result := b.hold(low.IntRep, operation)
 	switch {
-	case known || operator == "/" || operator == "%":
+	case known || divides:
 	case operator == "*":
-		fail("Overflow", "guest.ProductOverflows($, $)", x, y)
+		overflowsIf("guest.ProductOverflows($, $)", x, y)
 	case operator == "+":
-		fail("Overflow", "($^$)&($^$) < 0", x, result, y, result)
+		overflowsIf("($^$)&($^$) < 0", x, result, y, result)
 	default:
-		fail("Overflow", "($^$)&($^$) < 0", x, y, x, result)
+		overflowsIf("($^$)&($^$) < 0", x, y, x, result)
 	}
 	return result
 }
+
+func long(n int64) *low.Const { return &low.Const{Type: low.IntRep, Value: n} }
 
 // safeRange returns the bounds within which x may be added to, reduced or multiplied by n.
 func safeRange(operator string, n int64) (least, most int64) {
@@ -88,7 +94,7 @@ func foldArithmetic(operator string, x, y low.Expr) low.Expr {
 		"+": (*big.Int).Add, "-": (*big.Int).Sub, "*": (*big.Int).Mul, "/": (*big.Int).Quo, "%": (*big.Int).Rem,
 	}[operator]
 	if result := operation(new(big.Int), big.NewInt(left), big.NewInt(right)); result.IsInt64() {
-		return &low.Const{Type: low.IntRep, Value: result.Int64()}
+		return long(result.Int64())
 	}
 	return nil
 }

@@ -12,6 +12,9 @@ import (
 
 // nativeElements is never null unless some Iterable is written in the language.
 func (b *builder) nativeElements(iterable low.Expr, class *ir.Class) low.Expr {
+	if b.pipelineOf(iterable) != nil {
+		return null(listRep)
+	}
 	rep := listRep
 	rep.Nullable = b.mayBeOwn(class)
 	return b.get(rep, "guest.Elements($)", b.coerce(iterable, low.ValueRep))

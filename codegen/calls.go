@@ -84,6 +84,14 @@ func (b *builder) arguments(list []ir.Expr, inline *ir.Func) []argument {
 }
 
 func (b *builder) call(e *ir.Call) low.Expr {
+	if receiver := yielded(e); receiver != nil {
+		if each, fused := b.scope.lookup(sinkOf{receiver}).(sink); fused {
+			if element := b.stable(b.expr(e.Args[1])); !b.dead {
+				each(b, element)
+			}
+			return unit
+		}
+	}
 	var inline *ir.Func
 	if e.Func.Inline && e.Func.Body != nil && b.scope.expansions(e.Func) == 0 && (!b.isThrifty() || !b.canCall(e)) {
 		inline = e.Func
@@ -115,10 +123,13 @@ func (b *builder) applyFunc(app *application) low.Expr {
 		dispatcher := b.methodDispatcher(app)
 		return b.callFunc(b.site(app.span), dispatcher, valuesOf(app.args)...)
 	}
+	if sequence := b.makePipeline(app); sequence != nil {
+		return sequence
+	}
 	switch fn := app.fn; {
 	case fn.Body == nil:
 		return b.external(app)
-	case app.inline || b.shouldExpand(fn):
+	case app.inline || b.shouldExpand(fn) || b.exposesPipeline(app):
 		return b.in(b.calleeScope(app), func() low.Expr { return b.body(fn, app.args, b.rep(fn.Result)) })
 	}
 	b.escapeStaticHandlers(app.fn)

@@ -276,50 +276,6 @@ func (b *builder) nested(name string, result low.Rep, body func(*builder) low.Ex
 	return fn
 }
 
-func (b *builder) template(e *ir.Template) low.Expr {
-	site := b.site(e.Span)
-	parts := make([]low.Expr, len(e.Parts))
-	for i, part := range e.Parts {
-		// Each part becomes text before the next is evaluated, and the builder is made last: a part may be resumed twice.
-		parts[i] = b.stable(b.expr(part))
-		if parts[i].Rep().Kind != low.Int {
-			parts[i] = b.stringOf(site, parts[i])
-		}
-	}
-	return b.join(site, parts...)
-}
-
-// join concatenates Strings and Ints.
-func (b *builder) join(site int, parts ...low.Expr) low.Expr {
-	switch len(parts) {
-	case 0:
-		return text("")
-	case 1:
-		return b.stringOf(site, parts[0])
-	case 2:
-		return b.get(low.StringRep, "guest.Concat($, $)", b.stringOf(site, parts[0]), b.stringOf(site, parts[1]))
-	}
-	buffer := b.get(low.PlumbingRep("*guest.Builder"), "guest.NewBuilder()")
-	for _, part := range parts {
-		if part.Rep().Kind == low.Int {
-			b.do("guest.BuilderInt($, $)", buffer, part)
-		} else {
-			b.do("guest.BuilderString($, $)", buffer, part)
-		}
-	}
-	return b.get(low.StringRep, "guest.BuilderFinish($)", buffer)
-}
-
-func (b *builder) stringOf(site int, value low.Expr) low.Expr {
-	if value.Rep() == low.StringRep {
-		return value
-	}
-	if rep := value.Rep(); rep.Scalar() != "" || rep.Go == low.StringRep.Go {
-		return b.get(low.StringRep, "guest.ToString($)", b.coerce(value, low.ValueRep))
-	}
-	return b.attempt(site, low.StringRep, "guest.ToString($)", b.coerce(value, low.ValueRep))
-}
-
 func (b *builder) vararg(e *ir.Vararg) low.Expr {
 	element := func(b *builder, i int) low.Expr { return b.expr(e.Elements[i]) }
 	if b.mayPerform(&ir.Func{Body: e}, nil) {

@@ -37,10 +37,10 @@ func (b *builder) external(app *application) low.Expr {
 		}
 		return b.result(b.primitiveRep(app.fn.Result), s)
 	}
-	if value := b.rangePrimitive(name, args, general); value != nil {
+	if value := b.rangePrimitive(name, args, app.span); value != nil {
 		return value
 	}
-	return b.listPrimitive(name, args, result, general)
+	return b.fastPrimitive(name, args, result, general)
 }
 
 // primitiveRep is how the runtime takes a declared type: it knows scalars and its own classes, and all else as Value.
@@ -50,32 +50,6 @@ func (g *generator) primitiveRep(t *ir.Type) low.Rep {
 		return rep
 	}
 	return low.ValueRep
-}
-
-// listPrimitive tries a list's unboxed storage before it calls the general form of a primitive.
-func (b *builder) listPrimitive(name string, args []low.Expr, result low.Rep, general func() low.Expr) low.Expr {
-	if b.cold || b.options.Plain || len(args) == 0 {
-		return general()
-	}
-	storage := func(rep low.Rep) string {
-		return map[low.RepKind]string{low.Int: "Int", low.Double: "Double"}[rep.Kind]
-	}
-	last := storage(args[len(args)-1].Rep())
-	switch {
-	case name == "ListGet" && (storage(result) != "" || result.Kind == low.Pointer || result.Kind == low.Any):
-		rep, form := result, storage(result)
-		if form == "" {
-			rep, form = low.AnyRep, "Ref"
-		}
-		element, ok := b.pair(rep, "guest.ListTry"+form+"($, $)", b.coerce(args[0], listRep), args[1])
-		return b.choose(rep, ok, func() low.Expr { return element }, general)
-	case result.Kind == low.Void && (name == "ListSet" && last != "" || name == "ListAdd" && last == "Int"):
-		fast := "guest.ListTry" + strings.TrimPrefix(name, "List") + last + placeholders(len(args))
-		done := b.get(low.BoolRep, fast, append([]low.Expr{b.coerce(args[0], listRep)}, args[1:]...)...)
-		b.when(b.not(done), func() { general() })
-		return unit
-	}
-	return general()
 }
 
 func (b *builder) intrinsic(name string, app *application, args []low.Expr) low.Expr {

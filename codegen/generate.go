@@ -58,6 +58,10 @@ type generator struct {
 	// origins maps a converted value to the one that it was made from, which saves converting it back.
 	origins map[low.Expr]low.Expr
 	ranges  map[low.Expr]*countedRange
+	// pipelines, closures and templates say how a Sequence, a function value or a String was made.
+	pipelines map[low.Expr]pipeline
+	closures  map[low.Expr]*lambda
+	templates map[low.Expr][]low.Expr
 	// invocations holds, by arity, the captures that calling an unknown function value may end in.
 	invocations map[int]*low.Flow
 	// dynamic holds the handles that have been found to need a handler at run time.
@@ -106,6 +110,7 @@ func lower(program *ir.Program, manifest *effects.Manifest, options Options, hop
 		instances: map[instanceKey]*low.Func{}, globals: map[*ir.Global]*global{}, readiness: map[*ir.Func]string{},
 		ids: map[any]int{}, openSets: map[openSetKey]*openSet{}, origins: map[low.Expr]low.Expr{},
 		ranges: map[low.Expr]*countedRange{}, invocations: map[int]*low.Flow{}, dynamic: map[*ir.Handle]bool{},
+		pipelines: map[low.Expr]pipeline{}, closures: map[low.Expr]*lambda{}, templates: map[low.Expr][]low.Expr{},
 		facts: newFacts(program), classTable: newClassTable(program), effectTable: newEffectTable(),
 		shapeTable: shapeTable{shapeIndex: map[string]int{}}, siteTable: siteTable{siteIndex: map[site]int{}},
 	}

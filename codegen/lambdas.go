@@ -111,7 +111,9 @@ func (b *builder) closure(l *lambda) low.Expr {
 	}
 	b.defineAs(call, l.fn, l.apart())
 	b.invocation(arity).Include(&call.Captures)
-	return b.result(b.functionRep(arity), &low.Stmt{Kind: low.Close, Env: env})
+	made := b.result(b.functionRep(arity), &low.Stmt{Kind: low.Close, Env: env})
+	b.closures[made] = l
+	return made
 }
 
 func (g *generator) invocation(arity int) *low.Flow {

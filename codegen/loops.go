@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"github.com/effc/effc/codegen/low"
+	"github.com/effc/effc/diag"
 	"github.com/effc/effc/typecheck/ir"
 )
 
@@ -13,7 +14,7 @@ type countedRange struct {
 }
 
 // rangePrimitive lowers the primitives that make or test ranges, and returns nil for any other.
-func (b *builder) rangePrimitive(name string, args []low.Expr, general func() low.Expr) low.Expr {
+func (b *builder) rangePrimitive(name string, args []low.Expr, at diag.Span) low.Expr {
 	switch name {
 	case "IntRange", "IntUntil", "IntDownTo":
 		r := &countedRange{b.stable(args[0]), b.stable(args[1]), integer(1), name == "IntUntil", name == "IntDownTo"}
@@ -21,14 +22,18 @@ func (b *builder) rangePrimitive(name string, args []low.Expr, general func() lo
 		b.ranges[made] = r
 		return made
 	case "RangeStep":
-		if r := b.ranges[args[0]]; r != nil {
+		if r := b.ranges[args[0]]; r != nil && isOne(r.step) {
 			stepped := *r
 			stepped.step = b.stable(args[1])
-			// It is made all the same, since that checks the step.
-			made := general()
-			if isOne(r.step) {
-				b.ranges[made] = &stepped
+			// Making it is what throws for a bad step. Otherwise it is dropped unless it is used.
+			if n, known := constant[int64](stepped.step); !known || n <= 0 {
+				b.when(b.compare("<=", b.atRunTime(stepped.step)[0], integer(0)), func() {
+					b.do("guest.RangeStep(guest.IntRange(0, 0), $)", stepped.step)
+					b.propagate(b.site(at))
+				})
 			}
+			made := b.result(listRep, &low.Stmt{Kind: low.Do, Text: "guest.RangeStep($, $)", Args: args, Removable: true})
+			b.ranges[made] = &stepped
 			return made
 		}
 	case "RangeContains":
@@ -75,6 +80,14 @@ func (b *builder) forLoop(e *ir.For) low.Expr {
 			b.expr(e.Body)
 		}
 		switch rep := over.Rep(); {
+		case b.pipelineOf(over) != nil:
+			outer := b.scope
+			b.pipelineOf(over)(b, b.site(e.Span), func(b *builder, element low.Expr) {
+				b.in(outer.child(), func() low.Expr {
+					b.bindValue(e.Var, element)
+					return b.expr(e.Body)
+				})
+			})
 		case b.ranges[over] != nil:
 			b.countedLoop(b.ranges[over], done, turn)
 		case rep.Go == low.StringRep.Go:
@@ -120,7 +133,10 @@ func (b *builder) countedLoop(r *countedRange, done *target, turn func(low.Expr)
 func (b *builder) stringLoop(over low.Expr, done *target, turn func(low.Expr)) {
 	length := b.get(low.IntRep, "guest.StringLength($)", over)
 	b.countedLoop(&countedRange{first: integer(0), bound: length, step: integer(1), exclusive: true}, done, func(i low.Expr) {
-		turn(b.get(low.CharRep, "guest.StringAt($, $)", over, i))
+		// The index is in range, so reading cannot throw.
+		turn(b.fastPrimitive("StringAt", []low.Expr{over, i}, low.CharRep, func() low.Expr {
+			return b.get(low.CharRep, "guest.StringAt($, $)", over, i)
+		}))
 	})
 }
 
@@ -153,16 +169,25 @@ func (g *generator) anyOwnIterable(iteration *ir.Iteration) bool {
 
 func (b *builder) listElements(list, present low.Expr, rep low.Rep, site int, done *target) (next func() low.Expr) {
 	i := b.variable("i", low.IntRep, integer(0))
-	stamp := func() low.Expr { return b.get(low.IntRep, "guest.ListStamp($)", list) }
-	before := b.choose(low.IntRep, present, stamp, func() low.Expr { return integer(0) })
-	return func() low.Expr {
-		b.stopIf(b.compare("==", i, b.get(low.IntRep, "guest.ListSize($)", list)), done)
-		b.when(b.compare("!=", stamp(), before), func() { b.raise(site, "guest.ConcurrentChange()") })
-		// The index is in range, so reading cannot throw.
-		element := b.listPrimitive("ListGet", []low.Expr{list, i}, rep, func() low.Expr {
-			return b.get(low.ValueRep, "guest.ListGet($, $)", list, i)
+	takeStamp := func() low.Expr { return b.get(low.IntRep, "guest.ListStamp($)", list) }
+	stamp := b.choose(low.IntRep, present, takeStamp, func() low.Expr { return integer(0) })
+	general := func() low.Expr {
+		element, more := b.temporary(low.ValueRep), b.temporary(low.BoolRep)
+		b.emit(&low.Stmt{
+			Kind: low.Do, Dst: element, Ok: more, Pair: true, Text: "guest.ListNext($, $, $)", Args: []low.Expr{list, i, stamp},
+			Checked: true, Site: site,
 		})
-		b.assign(i, b.compute(low.IntRep, "$ + 1", i))
+		b.stopIf(b.not(more), done)
+		return element
+	}
+	return func() low.Expr {
+		var element low.Expr
+		if b.wantsFastPaths() {
+			element = b.tryElement(list, i, rep, op(low.BoolRep, "guest.ListUnchanged($, $)", list, stamp), general)
+		} else {
+			element = general()
+		}
+		b.increment(i)
 		return element
 	}
 }

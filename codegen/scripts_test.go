@@ -98,3 +98,18 @@ grow(1, 5)`)
 		t.Errorf("got %v, want a diagnostic", err)
 	}
 }
+
+func TestAKnownSequenceBecomesOneLoop(t *testing.T) {
+	generated := generate(t, `fun squares() = sequence { var n = 0; while (true) yield(n++) }.map { it * it }
+fun main(n: Int): Int = squares().filter { it % 2 == 0 }.take(n).sum()`)
+	if body := regexp.MustCompile(`(?s)\nfunc main_\d+\(n .*?\n}\n`).FindString(generated); body == "" || strings.Contains(body, "&lambda") {
+		t.Errorf("the loop is missing or makes a function value:\n%s", generated)
+	}
+}
+
+func TestArithmeticThatCannotOverflowIsNotChecked(t *testing.T) {
+	generated := generate(t, "fun main(text: String): Int { var n = 0; for (c in text) if (c.code % 7 * 3 > text.length - 1) n++; return n }")
+	if strings.Contains(generated, "Overflow") {
+		t.Errorf("the Go tests for overflow:\n%s", generated)
+	}
+}

@@ -154,7 +154,7 @@ func (c *checker) indexedElement(node *ir.For) *ir.Type {
 			node.Over = view
 			return c.char
 		}
-		if iterable := t.As(c.libraryClass("Iterable").ir); iterable != nil && !mayBeNull(t) && !c.descendsFrom(t, "Sequence") {
+		if iterable := t.As(c.libraryClass("Iterable").ir); iterable != nil && !mayBeNull(t) {
 			node.Over = view
 			return iterable.Args[0]
 		}

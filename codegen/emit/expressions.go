@@ -11,7 +11,7 @@ import (
 )
 
 // reserved holds the names that the printer uses itself.
-var reserved = map[string]bool{"guest": true, "site": true, "frame": true, "resumed": true, "unwind": true, "Program": true}
+var reserved = map[string]bool{"guest": true, "site": true, "frame": true, "resumed": true, "unwind": true, "overflow": true, "Program": true}
 
 // namer gives each thing a name of its own, as close to the script's as Go allows.
 type namer struct {

@@ -27,6 +27,8 @@ type function struct {
 	// jumped holds the labels that have been jumped to, and sites says whether the variable site is needed.
 	jumped         map[*low.Label]bool
 	sites, unwinds bool
+	// overflows is set once a test has used the function's one call that throws for an overflow.
+	overflows bool
 	// loop holds the labels that break and continue reach from the innermost loop.
 	loop struct{ exit, again *low.Label }
 }
@@ -106,19 +108,23 @@ func (f *function) finish(header string, locals []*low.Var) {
 	if f.sites {
 		f.printf("\tvar site int32\n")
 	}
-	if last := len(f.lines) - 1; last >= 0 && f.lines[last] == "\treturn\n" && !f.sites && !f.unwinds {
+	epilogue := f.sites || f.unwinds || f.overflows
+	if last := len(f.lines) - 1; last >= 0 && f.lines[last] == "\treturn\n" && !epilogue {
 		f.lines = f.lines[:last]
 	}
 	for _, line := range f.lines {
 		f.out.WriteString(line)
 	}
-	if f.sites || f.unwinds {
+	if epilogue {
 		f.unwind()
 	}
 	f.printf("}\n")
 }
 
 func (f *function) unwind() {
+	if f.overflows {
+		f.printf("overflow:\n\t%s\n", low.Overflow)
+	}
 	if f.unwinds {
 		f.printf("unwind:\n")
 	}
@@ -173,6 +179,12 @@ func (f *function) statements(body []*low.Stmt, end *low.Label) {
 
 func (f *function) conditional(s *low.Stmt) {
 	f.braces("if "+f.expr(s.Args[0]), func() {
+		if len(s.Body) == 2 && s.Body[0].Text == low.Overflow && s.Body[1].Catch == nil && len(s.Else) == 0 {
+			f.overflows = true
+			f.noteSite(s.Body[1])
+			f.line("goto overflow")
+			return
+		}
 		f.statements(s.Body, nil)
 		if len(s.Else) > 0 {
 			f.lines = append(f.lines, strings.Repeat("\t", f.depth-1)+"} else {\n")
@@ -281,11 +293,15 @@ func (f *function) assign(s *low.Stmt, value string) {
 	}
 }
 
-func (f *function) propagate(s *low.Stmt) {
+func (f *function) noteSite(s *low.Stmt) {
 	if s.Site != 0 {
 		f.sites = true
 		f.line("site = %s", strconv.Itoa(s.Site))
 	}
+}
+
+func (f *function) propagate(s *low.Stmt) {
+	f.noteSite(s)
 	if s.Catch != nil {
 		f.jump(s.Catch)
 		return

@@ -55,7 +55,7 @@ type Stmt struct {
 
 	// Pair is set if Text gives two results, whether or not both are kept.
 	Pair bool
-	// Removable is set on a Do that is only there for its results.
+	// Removable is set on a Do or a Call that is only there for its results.
 	Removable bool
 	// Checked is set if the signal is tested afterwards. Finish clears it where the signal cannot be set.
 	Checked bool
@@ -68,12 +68,18 @@ type Stmt struct {
 	// Captures says which captures a call may end in. It is nil for none.
 	Captures *Flow
 
+	// Guards, on an If that throws, is the operation on Ints whose overflow it tests for.
+	Guards *Op
+
 	// Catch, set by Finish, is where a throw or an abort goes; nil leaves the function.
 	Catch *Label
 	// Suspends, set by Finish, says that a capture here saves a frame, which owns Cells.
 	Suspends bool
 	Cells    []*Var
 }
+
+// Overflow is the Text of the Do that throws when a result does not fit in an Int.
+const Overflow = "guest.Overflow()"
 
 // Label names a Block.
 type Label struct {
@@ -229,6 +235,7 @@ func (p *Program) Finish(check bool) error {
 		run  func()
 	}{
 		{"reach", p.listReached},
+		{"bounds", p.dropNeedlessChecks},
 		{"dead code", p.removeDeadCode},
 		{"reach again", p.listReached},
 		{"closures", p.convertClosures},

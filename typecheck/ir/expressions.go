@@ -169,7 +169,7 @@ type (
 	}
 	// For runs Body with Var bound to each element of Over, which is an Iterable or a String. Code generation
 	// loops by index over the library's own collections. For any other Iterable it uses Fallback, which is nil
-	// when Over's type rules that out. Sequences, iterators and classes that only have an iterator operator are Loops.
+	// when Over's type rules that out. Iterators and classes that only have an iterator operator are Loops.
 	For struct {
 		Node
 		Label    *Label
