@@ -90,6 +90,7 @@ func TestQuotedCodeIsReal(t *testing.T) {
 		{"docs/tutorial.md", "kotlin", "samples/effects/*.effc"},
 		{"docs/testing.md", "kotlin", "samples/tested/*.effc"},
 		{"docs/go-api.md", "go", "example_test.go"},
+		{"docs/tenants.md", "go", "example_scope_test.go"},
 	} {
 		var originals strings.Builder
 		for _, path := range glob(t, filepath.Join(repository, c.files)) {
