@@ -14,7 +14,7 @@ type executable struct {
 	mutex sync.RWMutex
 	// image is nil once the executable is closed.
 	image *image
-	// over can be read while a slow start holds the mutex.
+	// over is set before the executable is closed, and can be read while a slow start holds the mutex.
 	over atomic.Bool
 }
 
@@ -37,7 +37,6 @@ func (e *executable) start(command *exec.Cmd, class priority.Class, launch func(
 func (e *executable) closed() bool { return e.over.Load() }
 
 func (e *executable) close() error {
-	e.over.Store(true)
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if e.image == nil {

@@ -17,8 +17,6 @@ const (
 	refillDelay = 10 * time.Millisecond
 	// startPatience bounds the start of a guest that no run waits for.
 	startPatience = 10 * time.Second
-	// mostUnreaped bounds the guests that have been killed and not yet waited for. Past it, a run waits for its own.
-	mostUnreaped = 64
 )
 
 // PoolLimits bounds the guests that wait for a run. If Total is zero there are none.
@@ -117,7 +115,7 @@ func (s *Supply) take(where placement) *guest {
 			s.usage.Hits++
 			return g
 		}
-		s.busy.Go(g.discard)
+		s.retire(g)
 	}
 	if s.usage.Misses++; known {
 		p.wanted = min(p.wanted+1, s.limits.PerProgram)
@@ -186,7 +184,7 @@ func (s *Supply) makeRoom(needy *pool) bool {
 		needy.wanted = len(needy.ready) + needy.coming
 		return false
 	}
-	s.busy.Go(s.pop(oldest).discard)
+	s.retire(s.pop(oldest))
 	oldest.wanted = len(oldest.ready)
 	return true
 }
@@ -206,7 +204,7 @@ func (s *Supply) add(ctx context.Context, where placement, p *pool) error {
 		return nil
 	}
 	if s.held--; err == nil {
-		s.busy.Go(g.discard)
+		s.retire(g)
 	}
 	return err
 }
@@ -258,7 +256,7 @@ func (s *Supply) expire(where placement, p *pool) {
 func (s *Supply) empty(where placement, p *pool) {
 	delete(s.pools, where)
 	for p.expiry.Stop(); len(p.ready) > 0; {
-		s.busy.Go(s.pop(p).discard)
+		s.retire(s.pop(p))
 	}
 }
 
@@ -270,21 +268,6 @@ func (s *Supply) drop(only *Program) {
 		if only == nil || where.program == only {
 			s.empty(where, p)
 		}
-	}
-}
-
-// dismiss kills a guest of which nothing more is needed. It can then do nothing, so nobody has to wait for its end.
-func (s *Supply) dismiss(g *guest) {
-	g.kill()
-	select {
-	case s.reapers <- struct{}{}:
-		s.busy.Go(func() {
-			g.discard()
-			<-s.reapers
-			s.refill()
-		})
-	default:
-		g.discard()
 	}
 }
 

@@ -97,7 +97,8 @@ func (p *Program) indexOperations() {
 
 // Close frees the binary, and the guests that wait for a run. Runs that have started go on.
 func (p *Program) Close() error {
-	defer p.supply.drop(p)
+	p.executable.over.Store(true)
+	p.supply.drop(p)
 	return p.executable.close()
 }
 
