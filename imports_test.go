@@ -78,8 +78,8 @@ func TestImportRules(t *testing.T) {
 func TestWhatStaysOutOfBinaries(t *testing.T) {
 	all := dependencies(t)
 	for path, unwanted := range map[string][]string{
-		".":            {"./guest", "./handlers/fs", "./internal/calculus", "./internal/testenv", "./journal/sqlite", "./actor/sqlite", "github.com/modelcontextprotocol/go-sdk/mcp", "github.com/spf13/cobra"},
-		"./cmd/effc":   {"./guest", "./internal/calculus", "./internal/testenv"},
+		".":            {"./guest", "./handlers/fs", "./internal/calculus", "./internal/testenv", "./journal/sqlite", "github.com/nats-io/nats.go", "./actor/sqlite", "github.com/modelcontextprotocol/go-sdk/mcp", "github.com/spf13/cobra"},
+		"./cmd/effc":   {"github.com/nats-io/nats-server/v2/server", "./guest", "./internal/calculus", "./internal/testenv"},
 		"./guest/lean": {"fmt", "reflect", "encoding/json", "regexp", "math/big", "net", "os/exec"},
 	} {
 		for _, dependency := range unwanted {

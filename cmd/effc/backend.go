@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/effc/effc"
+	"github.com/effc/effc/handlers/kv"
 	"github.com/effc/effc/internal/service"
 	"github.com/effc/effc/internal/service/natsstore"
 	"github.com/effc/effc/internal/service/sqlitestore"
@@ -135,6 +137,9 @@ func (f *backendFlags) withService(ctx context.Context, host *hostFlags, config 
 		return usagef("%w", err)
 	}
 	defer func() { err = errors.Join(err, config.Backend.Close()) }()
+	if cluster, shared := config.Backend.(*natsstore.Backend); shared {
+		config.Host = append(config.Host, effc.WithProvider("kv", kv.SharedProvider(cluster.Table)))
+	}
 	s, err := service.New(config)
 	if err != nil {
 		return err
@@ -161,9 +166,8 @@ func (f *backendFlags) complete(config *service.Config, host *hostFlags) (err er
 		}
 	}
 	config.Host, config.Budget = append(host.options(), config.Host...), host.amounts
-	if f.data != "" {
-		config.Host = append(config.Host, effc.WithProtected(f.data))
-	}
+	own := []string{f.data, f.credentials, f.seed, f.authority, f.certificate, f.key}
+	config.Host = append(config.Host, effc.WithProtected(slices.DeleteFunc(own, func(path string) bool { return path == "" })...))
 	config.Slots, config.Relay, config.Warn = f.slots, f.clustered() && !f.works, warn
 	return nil
 }

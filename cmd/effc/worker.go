@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/effc/effc"
 	"github.com/effc/effc/internal/service"
 )
 
@@ -42,7 +43,7 @@ func (f *workerFlags) work(ctx context.Context, _ []string) error {
 		if err != nil {
 			return err
 		}
-		config.Quota = file.Quota
+		config.Quota, config.Host = file.Quota, []effc.HostOption{effc.WithProtected(f.tenants)}
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()

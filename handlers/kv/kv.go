@@ -73,13 +73,30 @@ func New(effect string, config Config) (h *Handler, err error) {
 	if config.Path, err = filepath.Abs(config.Path); err != nil {
 		return nil, err
 	}
-	config.MaxValue, config.Quota = cmp.Or(config.MaxValue, DefaultMaxValue), cmp.Or(config.Quota, DefaultQuota)
-	h = &Handler{config: config}
-	h.Effect, err = godata.NewEffect(effects.Signature{Name: effect, Doc: "Text that is kept between runs, by key."}, h.operations()...)
+	h = &Handler{config: config.withDefaults()}
+	h.Effect, err = declare(effect, h)
 	return h, err
 }
 
-func (h *Handler) operations() []godata.Operation {
+func (c Config) withDefaults() Config {
+	c.MaxValue, c.Quota = cmp.Or(c.MaxValue, DefaultMaxValue), cmp.Or(c.Quota, DefaultQuota)
+	return c
+}
+
+// keeper is what a store does, wherever it keeps its entries.
+type keeper interface {
+	get(context.Context, keyArgs) (*string, error)
+	keys(context.Context, keysArgs) ([]string, error)
+	put(context.Context, putArgs) (struct{}, error)
+	delete(context.Context, keyArgs) (bool, error)
+	compareAndSet(context.Context, swapArgs) (bool, error)
+}
+
+func declare(effect string, h keeper) (*godata.Effect, error) {
+	return godata.NewEffect(effects.Signature{Name: effect, Doc: "Text that is kept between runs, by key."}, operationsOf(h)...)
+}
+
+func operationsOf(h keeper) []godata.Operation {
 	return []godata.Operation{
 		godata.Query("get", "The value of a key, or null.", h.get),
 		godata.Query("keys", fmt.Sprintf("The first %d keys, in order, that start with prefix and come after `after`.", MaxPage), h.keys),
@@ -135,48 +152,66 @@ func (h *Handler) delete(ctx context.Context, args keyArgs) (found bool, err err
 	return found, err
 }
 
-func (h *Handler) compareAndSet(ctx context.Context, args swapArgs) (same bool, err error) {
+func (h *Handler) compareAndSet(ctx context.Context, args swapArgs) (expected bool, err error) {
 	if err := h.charge(ctx, args.Key, args.Value); err != nil {
 		return false, err
 	}
 	err = h.write(ctx, func(tx *sql.Tx) error {
 		value, err := lookUp(ctx, tx, args.Key)
-		same = value == args.Expected || value != nil && args.Expected != nil && *value == *args.Expected
-		if err != nil || !same {
+		if expected = same(value, args.Expected); err != nil || !expected {
 			return err
 		}
 		return h.set(ctx, tx, putArgs{args.Key, args.Value})
 	})
-	return same, err
+	return expected, err
 }
 
+func same(a, b *string) bool { return a == b || a != nil && b != nil && *a == *b }
+
 func (h *Handler) set(ctx context.Context, tx *sql.Tx, args putArgs) error {
+	if err := h.config.check(args); err != nil {
+		return err
+	}
+	before, after, err := store(ctx, tx, args.Key, args.Value)
+	if err != nil {
+		return err
+	}
+	return h.config.checkGrowth(before, after)
+}
+
+func (c Config) check(args putArgs) error {
 	switch {
 	case args.Key == "" || len(args.Key) > MaxKey:
 		return &effects.HostError{Code: "invalid_argument", Message: fmt.Sprintf("a key has from 1 to %d bytes", MaxKey)}
-	case int64(len(args.Value)) > int64(h.config.MaxValue):
-		return &effects.HostError{Code: "too_large", Message: fmt.Sprintf("the value is larger than %d bytes (max_value)", h.config.MaxValue)}
+	case int64(len(args.Value)) > int64(c.MaxValue):
+		return &effects.HostError{Code: "too_large", Message: fmt.Sprintf("the value is larger than %d bytes (max_value)", c.MaxValue)}
 	}
-	before, after, err := store(ctx, tx, args.Key, args.Value)
-	// A store that is over its quota may still shrink.
-	if err == nil && after > max(before, int64(h.config.Quota)) {
-		return &effects.HostError{Code: "quota", Message: fmt.Sprintf("the store would hold more than %d bytes (quota)", h.config.Quota)}
+	return nil
+}
+
+// checkGrowth lets a store that is over its quota still shrink.
+func (c Config) checkGrowth(before, after int64) error {
+	if after > max(before, int64(c.Quota)) {
+		return &effects.HostError{Code: "quota", Message: fmt.Sprintf("the store would hold more than %d bytes (quota)", c.Quota)}
 	}
-	return err
+	return nil
 }
 
 // Places names the entry of a call, or the whole store for a listing, so that entries keep their labels.
 func (h *Handler) Places(operation string, args json.RawMessage) []effects.Place {
-	file := withoutLinks(h.config.Path)
+	return placesIn("kv "+withoutLinks(h.config.Path), operation, args)
+}
+
+func placesIn(store, operation string, args json.RawMessage) []effects.Place {
 	var named keyArgs
 	_ = json.Unmarshal(args, &named) // a key that is missing names nothing
 	switch {
 	case operation == "keys":
-		return []effects.Place{{Steps: []string{"kv " + file}}}
+		return []effects.Place{{Steps: []string{store}}}
 	case named.Key == "":
 		return nil
 	}
-	return []effects.Place{{Steps: []string{"kv " + file, named.Key}}}
+	return []effects.Place{{Steps: []string{store, named.Key}}}
 }
 
 // withoutLinks gives a file one name, whether or not it has been made yet.

@@ -19,7 +19,7 @@ const entryCost = 32
 func (h *Handler) ForTenant(tenant effects.Tenant) (_ effects.Handler, err error) {
 	own := &Handler{config: h.config, storage: tenant.Storage}
 	own.config.Path = filepath.Join(tenant.Directory(filepath.Dir(h.config.Path)), filepath.Base(h.config.Path))
-	own.Effect, err = godata.Implement(h.Signature(), own.operations()...)
+	own.Effect, err = godata.Implement(h.Signature(), operationsOf(own)...)
 	return own, err
 }
 

@@ -28,6 +28,8 @@ const (
 	codeNoPeers     jetstream.ErrorCode = 10005
 	codeNoResources jetstream.ErrorCode = 10023
 	codeNoStorage   jetstream.ErrorCode = 10047
+	codeBadConfig   jetstream.ErrorCode = 10052
+	codeNoReplicas  jetstream.ErrorCode = 10074
 	codeNotStored   jetstream.ErrorCode = 10077
 )
 
@@ -76,7 +78,8 @@ func passes(err error) bool {
 		return true
 	case jetstream.JSErrCodeStreamNameInUse, codeNoPeers: // another process was first; a server has not joined yet
 		return true
-	case jetstream.JSErrCodeJetStreamNotEnabled, jetstream.JSErrCodeJetStreamNotEnabledForAccount, codeNoResources, codeNoStorage, codeNotStored:
+	case jetstream.JSErrCodeJetStreamNotEnabled, jetstream.JSErrCodeJetStreamNotEnabledForAccount,
+		codeNoResources, codeNoStorage, codeBadConfig, codeNoReplicas, codeNotStored:
 		return false
 	}
 	return refusal.Code >= http.StatusInternalServerError || refusal.Code == http.StatusTooManyRequests || refusal.Code == http.StatusConflict
