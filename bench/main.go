@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/effc/effc"
+	"github.com/effc/effc/internal/natstest"
 )
 
 var (
@@ -33,6 +34,7 @@ type bench struct {
 }
 
 func main() {
+	natstest.Serve()
 	flag.Parse()
 	if err := run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -59,6 +61,7 @@ func run(names []string) (err error) {
 		"pools":      b.pools,
 		"priorities": b.victim,
 		"leftovers":  b.leftovers,
+		"queue":      b.queue,
 	}
 	if len(names) == 0 {
 		return fmt.Errorf("name some of %v", slices.Sorted(maps.Keys(tables)))

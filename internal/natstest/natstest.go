@@ -4,6 +4,7 @@ package natstest
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -142,23 +143,30 @@ func (n *Node) Start() error {
 	return nil
 }
 
-// Process is the node's process, or nil if it has been killed.
-func (n *Node) Process() *os.Process {
-	if n.process == nil {
-		return nil
+// Kill ends the node without warning.
+func (n *Node) Kill() {
+	if process := n.process; process != nil {
+		n.process = nil
+		_, _ = process.Process.Kill(), process.Wait() // it ends with the signal, or has ended
 	}
-	return n.process.Process
 }
 
-// Kill ends the node without warning, and gives the processor time that it has used.
-func (n *Node) Kill() time.Duration {
-	process := n.process
-	if process == nil {
-		return 0
+// CPU is the processor time that the nodes have used so far. It needs Linux.
+func (c *Cluster) CPU() (used time.Duration, _ error) {
+	const tick, userField = 10 * time.Millisecond, 11
+	for _, node := range c.Nodes {
+		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", node.process.Process.Pid))
+		if err != nil {
+			return 0, err
+		}
+		var user, system time.Duration
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		if _, err := fmt.Sscan(strings.Join(fields[userField:], " "), &user, &system); err != nil {
+			return 0, err
+		}
+		used += (user + system) * tick
 	}
-	n.process = nil
-	_, _ = process.Process.Kill(), process.Wait() // it ends with the signal, or has ended
-	return process.ProcessState.UserTime() + process.ProcessState.SystemTime()
+	return used, nil
 }
 
 // URL names all nodes.

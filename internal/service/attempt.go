@@ -240,9 +240,10 @@ func (a *attempt) conclude(ctx context.Context, outcome *Run, resumed bool) erro
 	return err
 }
 
+// finish need not wait for the disk at an end: if that is lost, the job comes again and finds it in the journal.
 func (a *attempt) finish(ctx context.Context, outcome *Run) error {
 	waits := outcome.Status == effc.StatusWaiting
-	err := a.change(ctx, waits || len(outcome.Writes) > 0, func(r *record) error {
+	err := a.change(ctx, waits, func(r *record) error {
 		if waits && r.CancelledBy != "" {
 			return errCancelled
 		}
