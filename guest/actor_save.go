@@ -159,7 +159,7 @@ func (s *saver) reference(v Value, shape *Shape) bool {
 func storageOf(v Value) (any, ShapeKind) {
 	switch ref := v.Ref.(type) {
 	case *List:
-		if window, ok := ref.source.(*listWindow); ok {
+		if window, ok := ref.source().(*listWindow); ok {
 			return window.list, ShapeList
 		}
 		return ref, ShapeList
