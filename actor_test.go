@@ -474,3 +474,20 @@ func TestBadUsesOfActorsAreRefused(t *testing.T) {
 	succeed(t, errors.Join(err, s.store.Commit(t.Context(), lease, actor.Commit{Record: record, Body: body}), s.store.Release(t.Context(), lease)))
 	s.refused(host.Actor("newer"), "add", effc.StatusUnverified, "stored in format 2, and this effc reads format 1")
 }
+
+func BenchmarkActorCall(b *testing.B) {
+	store := actors.New(filepath.Join(b.TempDir(), "actors.db"))
+	b.Cleanup(func() { store.Close() })
+	host := newHost(b, effc.WithActors(store))
+	program, err := host.Compile(b.Context(), "main.effc", []byte("var count = 0\nexport fun peek() = count"), effc.AsActor())
+	a, uncreated := host.OpenActor(b.Context(), "c", program)
+	if err := errors.Join(err, uncreated); err != nil {
+		b.Fatal(err)
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := a.Call(b.Context(), "peek", nil); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

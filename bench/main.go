@@ -55,6 +55,7 @@ func run(names []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, b.host.Close()) }()
 	tables := map[string]func() error{
+		"actors":     b.actors,
 		"handlers":   b.handlers,
 		"peers":      b.peers,
 		"pipeline":   b.pipeline,
