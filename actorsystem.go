@@ -49,6 +49,8 @@ type activation struct {
 	safeUntil, lastUsed time.Time
 	resident            *list.Element
 	reclaimed           bool
+	// tidier is set while the process waits to be idle for long enough to be tidied.
+	tidier *time.Timer
 
 	// The turn guards these. The record is what the store has, if known is set.
 	known     bool
@@ -59,6 +61,8 @@ type activation struct {
 	residence *admission.Ticket
 	memory    int64
 	alarm     *time.Timer
+	// untidy is the fuel that the process has used since it was last tidied.
+	untidy int64
 }
 
 // startActors follows the rest of a host's or a scope's set-up.
@@ -160,7 +164,9 @@ func (a *activation) leave() {
 	defer s.mutex.Unlock()
 	if a.resident != nil && a.process != nil && a.process.Live() && !a.reclaimed && s.wanting == 0 {
 		s.residents.MoveToBack(a.resident)
-		a.lastUsed = time.Now()
+		if a.lastUsed = time.Now(); a.untidy >= tidyFuel && a.tidier == nil {
+			a.tidier = time.AfterFunc(tidyDelay, a.tidy)
+		}
 	} else {
 		last := a.users == 1
 		s.mutex.Unlock()
@@ -171,84 +177,6 @@ func (a *activation) leave() {
 	}
 	a.dropUser()
 	<-a.turn
-}
-
-// settleIn gets the room for a process, in the scope's quota and among the live actors.
-func (a *activation) settleIn(ctx context.Context, memory int64) (err error) {
-	if a.residence != nil && a.memory == memory {
-		return nil
-	}
-	a.vacate()
-	s := a.system
-	need := admission.Need{Kind: admission.Residence, Memory: memory, Reclaim: a.reclaim}
-	if a.residence, err = a.host.admit(ctx, need); err != nil {
-		return err
-	}
-	if a.memory, err = memory, s.takeSlot(ctx); err != nil {
-		a.vacate()
-		return err
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	a.resident = s.residents.PushBack(a)
-	return nil
-}
-
-func (s *actorSystem) takeSlot(ctx context.Context) error {
-	select {
-	case s.slots <- struct{}{}:
-		return nil
-	default:
-	}
-	s.mutex.Lock()
-	s.wanting++
-	var idle *activation
-	for e := s.residents.Front(); e != nil && idle == nil; e = e.Next() {
-		if a := e.Value.(*activation); a.tryEnter() {
-			idle = a
-		}
-	}
-	s.mutex.Unlock()
-	defer func() { s.mutex.Lock(); s.wanting--; s.mutex.Unlock() }()
-	if idle != nil {
-		idle.leave()
-	}
-	select {
-	case s.slots <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// reclaim ends the process now, or else after the call in progress.
-func (a *activation) reclaim() {
-	a.system.mutex.Lock()
-	a.reclaimed = true
-	idle := a.resident != nil && a.tryEnter()
-	a.system.mutex.Unlock()
-	if idle {
-		a.leave()
-	}
-}
-
-// vacate ends the process, and gives back its room.
-func (a *activation) vacate() {
-	if a.process != nil {
-		a.process.Stop()
-	}
-	s := a.system
-	s.mutex.Lock()
-	if a.resident != nil {
-		s.residents.Remove(a.resident)
-		<-s.slots
-	}
-	a.resident, a.reclaimed = nil, false
-	s.mutex.Unlock()
-	if a.residence != nil {
-		a.residence.Release(0)
-		a.residence = nil
-	}
 }
 
 func (s *actorSystem) activations() []*activation {

@@ -140,6 +140,7 @@ func (t *turn) take(ctx context.Context) (*Result, error) {
 		fuel += result.Usage.Fuel
 	}
 	ticket.Release(fuel)
+	t.untidy += fuel
 	return t.conclude(ctx, result, err)
 }
 

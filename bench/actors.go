@@ -16,10 +16,12 @@ import (
 	journals "github.com/effc/effc/journal/sqlite"
 )
 
-const actorScript = `var count = 0
+const actorScript = `@import("actor")
+var count = 0
 val names = mutableListOf("ada", "grace")
 export fun peek(): Int = count
 export fun add(): Int = ++count
+export fun put() = actor.put("count", ++count)
 export fun churn(): Int = (1..2000).map { "item $it" }.size`
 
 const (
@@ -61,12 +63,14 @@ func (b *bench) actors() error {
 // calling is a side that makes some calls, each after what before does, and whose answer is empty.
 func calling(a *effc.Actor, entry string, count int, before func(context.Context) error) side {
 	return func() (_ string, err error) {
+		ctx, cancel := context.WithCancel(context.Background()) // as a server's would be
+		defer cancel()
 		for i := 0; i < count && err == nil; i++ {
 			if before != nil {
-				err = before(context.Background())
+				err = before(ctx)
 			}
 			if err == nil {
-				_, err = a.Call(context.Background(), entry, nil)
+				_, err = a.Call(ctx, entry, nil)
 			}
 		}
 		return "", err
@@ -109,17 +113,18 @@ func (b *bench) actorCalls(t troupe) (err error) {
 	}
 	turns := 3 * *rounds
 	medians, err := race(turns, "", calling(a, "peek", quick, nil), echo.roundTrips(quick, ""),
-		calling(a, "add", slow, nil), syncedWrites(file, slow), calling(a, "peek", slow, a.Sleep), run)
+		calling(a, "add", slow, nil), syncedWrites(file, slow), calling(a, "peek", slow, a.Sleep), run, calling(a, "put", slow, nil))
 	if err != nil {
 		return err
 	}
-	if counted, err := a.Call(context.Background(), "peek", nil); err != nil || string(counted.Value) != strconv.Itoa(turns*slow) {
+	if counted, err := a.Call(context.Background(), "peek", nil); err != nil || string(counted.Value) != strconv.Itoa(2*turns*slow) {
 		return fmt.Errorf("the actor has counted %s: %w", counted.Value, err)
 	}
 	each := func(i, count int) string { return fmt.Sprintf("%.1f µs", medians[i].Seconds()*1e6/float64(count)) }
 	call := ratio(medians[0], medians[1])
 	row("a call that changes nothing, beside a round trip on a socket pair", each(0, quick), each(1, quick), times(call), times(2), verdict(call, 2))
 	row("a call that commits to SQLite, beside a write and an fsync", each(2, slow), each(3, slow), times(ratio(medians[2], medians[3])), "", "")
+	row("one that also uses the effect, and so the journal", each(6, slow), each(3, slow), times(ratio(medians[6], medians[3])), "", "")
 	row("going to sleep and a call that wakes, beside a run", each(4, slow), each(5, slow), times(ratio(medians[4], medians[5])), "", "")
 	return nil
 }
@@ -171,13 +176,14 @@ func liveMemory(t troupe) error {
 	for _, step := range []struct {
 		name, entry string
 		calls       int
-	}{{"1,000 live guests with the host's growth, after 100 calls each", "peek", 100}, {"and after each has made 20 MB of garbage", "churn", 100}} {
+	}{{"1,000 live guests with the host's growth, after 100 calls each", "peek", 100}, {"and a second after each has made 20,000 strings of garbage", "churn", 10}} {
 		for i := 0; i < liveActors && err == nil; i++ {
 			var a *effc.Actor
 			if a, err = t.OpenActor(context.Background(), "actor-"+strconv.Itoa(i), t.program); err == nil {
 				_, err = calling(a, step.entry, step.calls, nil)()
 			}
 		}
+		time.Sleep(time.Second)
 		total, unread := familyMemory()
 		if err = errors.Join(err, unread); err != nil {
 			return err

@@ -1,6 +1,9 @@
 package guest
 
-import "github.com/effc/effc/guest/wire"
+import (
+	"github.com/effc/effc/guest/internal/confine"
+	"github.com/effc/effc/guest/wire"
+)
 
 // Actor is what a script that was compiled as an actor adds to its Program. Its functions take no values.
 type Actor struct {
@@ -77,10 +80,10 @@ func endCall(end wire.End) {
 }
 
 func beginCall() {
-	header, payload := receive()
-	start, err := wire.ParseStart(payload)
-	if err != nil || header.Kind != wire.KindStart {
-		broke("the host did not begin a call with a start frame")
+	start := receiveStart()
+	for ; start.Entry == wire.TidyEntry; start = receiveStart() {
+		state.latest, host.start = nil, start
+		confine.FreeMemory()
 	}
 	host.start, host.lastBeat = start, 0
 	calls.last, calls.woken, lastAction, contexts = 0, nil, Value{}, 0

@@ -27,16 +27,21 @@ func Attach(conn io.ReadWriter, spool *wire.Spool) {
 	if spool == nil {
 		console.spool = new(wire.Spool)
 	}
-	header, payload := receive()
-	start, err := wire.ParseStart(payload)
-	if err != nil || header.Kind != wire.KindStart {
-		broke("the host did not begin with a start frame")
-	}
+	start := receiveStart()
 	host.start = start
 	startMeter(start.Fuel, start.Memory)
 	if err := confine.Enter(meter.memory, start.Stack); err != nil {
 		broke("the script's process could not be confined: " + err.Error())
 	}
+}
+
+func receiveStart() wire.Start {
+	header, payload := receive()
+	start, err := wire.ParseStart(payload)
+	if err != nil || header.Kind != wire.KindStart {
+		broke("the host did not begin with a start frame")
+	}
+	return start
 }
 
 // Serve runs the entry point that the host asked for, reports how it ended, and exits.

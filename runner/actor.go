@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/guest/wire"
@@ -97,6 +98,16 @@ func (a *Actor) Stop() {
 		a.guest.discard()
 		a.guest, a.frames = nil, nil
 	}
+}
+
+// Tidy has the process give back the memory that its garbage takes. It does not wait for that.
+func (a *Actor) Tidy() {
+	if !a.Live() {
+		return
+	}
+	// Only a guest that does not read could hold up the write.
+	defer time.AfterFunc(startPatience, a.guest.kill).Stop()
+	_ = a.guest.send(wire.Append(nil, wire.KindStart, 0, wire.Start{Entry: wire.TidyEntry})) // the next call notices a guest that has gone
 }
 
 // Take makes one call, in a new process if need be. It returns what Program.Run does.
@@ -253,14 +264,14 @@ func (g *gateway) readUntilCall(ctx context.Context, frames *wire.Reader) bool {
 	return true
 }
 
-// beginTurn starts the journal, which a call that asks nothing of its host does without.
+// beginTurn finds the handlers and starts the journal, which a call that asks nothing of its host does without.
 func (g *gateway) beginTurn(ctx context.Context) (err error) {
 	turn := g.request.turn
 	if g.id == "" {
 		g.id = journal.NewRunID()
 	}
-	if g.request.Journal == nil {
-		return nil
+	if g.bindings, err = g.program.bind(g.request); err != nil || g.request.Journal == nil {
+		return err
 	}
 	if g.request.Grant, err = turn.Grant(); err == nil {
 		err = g.begin(ctx)

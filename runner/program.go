@@ -179,8 +179,11 @@ func (p *Program) prepare(ctx context.Context, request Request, id string) (*gat
 	if g.start, err = p.startOf(request, g.budget); err != nil {
 		return nil, err
 	}
-	if g.bindings, err = p.bind(request); err != nil {
-		return nil, err
+	// An actor's call may never need its handlers.
+	if turn := request.turn; turn == nil || turn.Past != nil {
+		if g.bindings, err = p.bind(request); err != nil {
+			return nil, err
+		}
 	}
 	if ctx.Err() != nil {
 		return nil, stopped(ctx)

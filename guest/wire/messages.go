@@ -21,6 +21,9 @@ const (
 	WakeEntry = "(wake)"
 )
 
+// TidyEntry, in a later Start, has an actor's process collect its garbage. It sends nothing back.
+const TidyEntry = "(tidy)"
+
 // Start begins a run. It holds the budgets that the guest keeps itself.
 type Start struct {
 	Fuel, Memory, Stack, Output, Message int64

@@ -17,6 +17,11 @@ func setMemoryLimit(bytes int64) int64
 //go:linkname setMaxStack runtime/debug.setMaxStack
 func setMaxStack(bytes int) int
 
+// FreeMemory collects, and gives the free pages back to the system.
+//
+//go:linkname FreeMemory runtime/debug.freeOSMemory
+func FreeMemory()
+
 const (
 	// gcPercent lets the heap grow to 16 MiB, or five times what is live, between collections. Under a small budget
 	// the meter collects sooner.
