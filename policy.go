@@ -53,7 +53,10 @@ func (h *Host) narrowed(wider effects.Policy, g grant) (effects.Policy, error) {
 	if err != nil {
 		return wider, withStatus(StatusInvalid, err)
 	}
-	policy := wider.Narrow(asked)
+	policy := wider
+	if g.restricted || len(g.limits) > 0 {
+		policy = wider.Narrow(asked)
+	}
 	if g.context != nil {
 		policy.Context = g.context
 	}
