@@ -83,6 +83,9 @@ var (
 	refusalSite = regexp.MustCompile(`\b(refusal|refuse)\((.*, )?Rule[A-Z]`)
 )
 
+// secondDefence is a refusal that no file can reach while the rule on strings stands.
+const secondDefence = "must name its operation by a constant"
+
 // TestEveryRuleIsNeeded shows that the tests notice the loss of any rule.
 func TestEveryRuleIsNeeded(t *testing.T) {
 	binary, files := buildSwitchable(t), sourceFiles(t)
@@ -103,15 +106,16 @@ func TestEveryRuleIsNeeded(t *testing.T) {
 	rules := ruleName.FindAllStringSubmatch(files["refusal.go"], -1)
 	for _, rule := range rules {
 		expectFailure(rule[1], "^TestRefused$/^"+rule[1]+"$", "--- FAIL", "-test.failfast")
-		// A mutant is valid Go, and an import is refused a second time because its package cannot be found.
-		if *disableEach && verifier.Rule(rule[1]) != verifier.RuleGo {
-			expectFailure(rule[1], "^TestMutantsAreRefused$", "--- FAIL")
+		if *disableEach && verifier.Rule(rule[1]) != verifier.RuleGo { // which no mutant breaks
+			expectFailure(rule[1], "^TestMutantsAreRefused$", "the mutant was accepted")
 		}
 	}
 	sites := 0
 	for name, text := range files {
 		for i, line := range strings.Split(text, "\n") {
-			if *disableEach && refusalSite.MatchString(line) {
+			if strings.Contains(line, secondDefence) {
+				expectFailure(string(verifier.RuleString), "^TestRefused$/^string$/operation", secondDefence)
+			} else if *disableEach && refusalSite.MatchString(line) {
 				expectFailure(fmt.Sprintf("%s:%d", name, i+1), "^Test(Refused|Manifest|Oversized|Unanalysable)", "--- FAIL", "-test.failfast", "-test.timeout=2m")
 				sites++
 			}

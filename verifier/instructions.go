@@ -154,14 +154,11 @@ func (f *function) checkAllocation(t types.Type) *Error {
 }
 
 func checkOperator(op *ssa.BinOp) *Error {
-	switch t := op.X.Type(); {
-	case isScalar(t), isPointer(t), isNil(op.X), isNil(op.Y):
+	t := op.X.Type()
+	if isScalar(t) || isPointer(t) || isNil(op.X) || isNil(op.Y) {
 		return nil
-	case op.Op == token.ADD && hasInfo(t, types.IsString):
-		return refusal(RuleString, "string concatenation is not allowed")
-	default:
-		return refusal(RuleComparison, "%s on values of type %s is not allowed: only scalars, pointers and nil are compared", op.Op, typeName(t))
 	}
+	return refusal(RuleComparison, "%s on values of type %s is not allowed: only scalars, pointers and nil are compared", op.Op, typeName(t))
 }
 
 func isNil(value ssa.Value) bool {

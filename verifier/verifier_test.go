@@ -3,6 +3,7 @@ package verifier_test
 import (
 	"bytes"
 	"errors"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -126,6 +127,17 @@ func TestManifestMustBeValid(t *testing.T) {
 		if refusal, ok := errors.AsType[*verifier.Error](err); !ok || refusal.Rule != verifier.RuleManifest {
 			t.Errorf("with %v: %v", invalid, err)
 		}
+	}
+}
+
+type panicking struct{}
+
+func (panicking) Open(string) (fs.File, error) { panic("a fault in the analysis") }
+
+func TestUnanalysableFilesAreRefused(t *testing.T) {
+	proof, err := verifier.New(panicking{}).Verify([]byte(preamble), manifest())
+	if refusal, _ := errors.AsType[*verifier.Error](err); proof != nil || refusal == nil || refusal.Rule != verifier.RuleGo {
+		t.Errorf("got %v, %v", proof, refusal)
 	}
 }
 
