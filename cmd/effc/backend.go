@@ -139,6 +139,8 @@ func (f *backendFlags) withService(ctx context.Context, host *hostFlags, config 
 	defer func() { err = errors.Join(err, config.Backend.Close()) }()
 	if cluster, shared := config.Backend.(*natsstore.Backend); shared {
 		config.Host = append(config.Host, effc.WithProvider("kv", kv.SharedProvider(cluster.Table)))
+	} else {
+		config.Name = "the server"
 	}
 	s, err := service.New(config)
 	if err != nil {

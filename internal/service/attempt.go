@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/effc/effc"
 	"github.com/effc/effc/internal/service/store"
+	"github.com/effc/effc/internal/toolchain"
 	"github.com/effc/effc/journal"
 )
 
@@ -132,11 +134,11 @@ func (a *attempt) carryOut(ctx context.Context) (delay time.Duration, _ error) {
 // execute also gives the journal that the run was resumed from.
 func (a *attempt) execute() (*effc.Result, *journal.Run, error) {
 	t := a.tenant
-	options, err := t.underTerms(a.ctx, a.record.Terms)
+	imposed, err := t.termsOf(a.ctx, a.record.Terms)
 	if err != nil {
 		return nil, nil, err
 	}
-	options = append(options, effc.OnWait(func(effc.Pending) { t.warn("cannot note that a run waits", a.announce()) }))
+	options := append(slices.Concat(imposed.contract, imposed.budget), effc.OnWait(func(effc.Pending) { t.warn("cannot note that a run waits", a.announce()) }))
 	if a.resumes {
 		switch evidence, err := t.journal().Read(a.ctx, a.id); {
 		case err == nil && evidence.Stateful && evidence.Resumable():
@@ -169,6 +171,8 @@ func (a *attempt) mayMend(ctx context.Context, outcome *Run, err error) bool {
 		return false
 	case errors.Is(err, journal.ErrConflict), errors.Is(err, journal.ErrDamaged), errors.Is(err, journal.ErrNotFound):
 		return true
+	case errors.Is(err, toolchain.ErrSetup):
+		return a.tenant.backend.Shared() // another machine may have Go
 	case outcome.Status != effc.StatusInternal && outcome.Status != effc.StatusCancelled:
 		return false
 	}

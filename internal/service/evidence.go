@@ -117,7 +117,10 @@ func (w watchedStore) Append(ctx context.Context, block journal.Block, durabilit
 	if err := w.Store.Append(ctx, block, durability); err != nil {
 		return err
 	}
-	if block.Has(journal.Printed) && !block.Has(journal.Ended) {
+	switch ends := block.Has(journal.Ended); {
+	case ends && held == nil: // an actor's call has no record to signal for it
+		t.backend.Signal(block.Run)
+	case !ends && block.Has(journal.Printed):
 		t.backend.Signal(outputTopic(block.Run))
 	}
 	if block.Has(journal.Intended) {

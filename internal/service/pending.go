@@ -140,7 +140,8 @@ func (r *record) requeue() {
 func (t *Tenant) wake(ctx context.Context, id string, change func(*record) error) error {
 	r, err := t.update(ctx, id, nil, true, change)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil // it is a child or an actor's call, or it ended long ago
+		t.resumeCall(ctx, id) // unless it is a child, or ended long ago
+		return nil
 	}
 	if err != nil || r.State != queued || !r.Woken {
 		return err

@@ -43,7 +43,7 @@ export fun live(name: String): String { session.open(); world.guarded(name); ret
 
 const contractText = `
 auto_import: true
-allow: {world.*: {}, world.guarded: {ask: true}, session.*: {}}
+allow: {world.*: {}, world.guarded: {ask: true}, session.*: {}, actor.*: {}}
 `
 
 var sources = []effc.Source{{Name: "main.effc", Text: []byte(script)}}

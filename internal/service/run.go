@@ -3,6 +3,7 @@ package service
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/effc/effc"
 	"github.com/effc/effc/internal/records"
@@ -67,9 +68,14 @@ func recordedRun(evidence *journal.Run) *Run {
 		if run.Status, run.Error = StatusRunning, nil; len(run.Pending) > 0 {
 			run.Status = effc.StatusWaiting
 		}
+	} else if run.Status == effc.StatusWaiting && slices.ContainsFunc(evidence.Calls, answeredOnly) {
+		run.Status, run.Error = StatusQueued, nil
 	}
 	return run
 }
+
+// answeredOnly reports whether a person has answered a call's question, and its run has yet to act on that.
+func answeredOnly(call *journal.Call) bool { return call.Reply != nil && call.Answer == nil }
 
 // endAs gives the run an end that is not its script's own.
 func (r *Run) endAs(status effc.Status, reason string) *Run {

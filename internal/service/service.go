@@ -19,6 +19,8 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/effc/effc"
 	"github.com/effc/effc/internal/artifact"
 	"github.com/effc/effc/internal/service/store"
@@ -48,6 +50,8 @@ type Config struct {
 	// Relay has the process run nothing itself. Workers then keep to its contract and Budget as well as their own.
 	Relay  bool
 	Budget map[string]string
+	// Name is for a process that is alone on its backend, which then gets its actors back at once after a crash.
+	Name string
 	// Slots bounds the runs that this process has at once.
 	Slots int
 
@@ -74,8 +78,11 @@ type Service struct {
 	stopTaking, stopRuns, noteEmpty context.CancelFunc
 	// loops counts the goroutines that start work, and busy the work.
 	loops, busy   sync.WaitGroup
+	calls         gate
 	stopListening func()
 
+	// owners has the worker at which an actor was last found.
+	owners   *lru.Cache[actorName, string]
 	lanes    lanes
 	counters counters
 	// holds has the *hold of each run in progress, by its name, and tenants each *Tenant.
@@ -94,10 +101,11 @@ func New(config Config) (*Service, error) {
 	}
 	machine, _ := os.Hostname() // the random part is what makes the name unique
 	s := &Service{
-		config: config, backend: config.Backend, worker: fmt.Sprintf("%s:%d:%s", machine, os.Getpid(), rand.Text()[:8]),
+		config: config, backend: config.Backend, worker: cmp.Or(config.Name, fmt.Sprintf("%s:%d:%.8s", machine, os.Getpid(), rand.Text())),
 		lanes:    lanes{active: map[*Tenant]int{}, parked: map[*Tenant][]*hold{}, full: map[string]bool{}},
-		counters: counters{stats: Stats{Ended: map[effc.Status]int64{}}}, stopListening: func() {},
+		counters: counters{stats: Stats{Ended: map[effc.Status]int64{}}},
 	}
+	s.owners, _ = lru.New[actorName, string](knownOwners) // it refuses only a size below one
 	s.taking, s.stopTaking = context.WithCancel(context.Background())
 	s.running, s.stopRuns = context.WithCancel(context.Background())
 	s.drained, s.noteEmpty = context.WithCancel(context.Background())
@@ -131,11 +139,9 @@ func (s *Service) start() error {
 	if s.config.Relay {
 		return nil
 	}
-	stop, err := s.backend.Listen(s.worker, s.answer)
-	if err != nil {
+	if err := s.listen(); err != nil {
 		return ofStore(err)
 	}
-	s.stopListening = stop
 	s.loops.Go(s.work)
 	s.loops.Go(func() { s.every(sweepInterval, "cannot look over the stored runs", s.sweep) })
 	return nil
@@ -146,7 +152,7 @@ func (s *Service) openHost() error {
 	defer s.opening.Unlock()
 	options := []effc.HostOption{
 		effc.WithDirectories("", s.config.StateDir), effc.WithPools(effc.Pools{}),
-		effc.WithCapacity(effc.Capacity{Runs: max(s.config.Slots, DefaultSlots)}),
+		effc.WithCapacity(effc.Capacity{Runs: max(s.config.Slots, DefaultSlots)}), s.withActors(),
 	}
 	if s.config.Contract != nil {
 		options = append(options, effc.WithContract(s.config.Contract))
@@ -157,6 +163,21 @@ func (s *Service) openHost() error {
 	root, err := effc.NewHost(append(options, s.config.Host...)...)
 	s.root = root
 	return err
+}
+
+func (s *Service) withActors() effc.HostOption {
+	poll := min(effc.DefaultActorPoll, s.backend.Lease()/4)
+	if s.config.Relay {
+		poll = 0
+	}
+	return effc.WithActors(s.backend.Actors(), effc.ActorOwner(s.worker), effc.ActorLease(s.backend.Lease()), effc.ActorPoll(poll),
+		effc.ActorScopes(func(name string) (*effc.Host, error) {
+			t, err := s.Tenant(name)
+			if err != nil {
+				return nil, err
+			}
+			return t.host, nil
+		}))
 }
 
 // trusted gives the keys whose journals this machine believes: those whose artifacts it runs.
@@ -198,6 +219,7 @@ func (s *Service) Drain(ctx context.Context) error {
 	s.loops.Wait()
 	s.lanes.empty()
 	s.busy.Wait()
+	s.calls.close()
 	s.noteEmpty()
 	if spare() {
 		return nil
@@ -212,6 +234,8 @@ func (s *Service) Close() error {
 	if s.root != nil {
 		err = errors.Join(err, s.root.Close())
 	}
-	s.stopListening()
+	if s.stopListening != nil {
+		s.stopListening()
+	}
 	return err
 }

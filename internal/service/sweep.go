@@ -46,7 +46,12 @@ func (t *Tenant) sweep(ctx context.Context) (err error) {
 	if t.config.Retention > 0 {
 		_, err = t.journal().EraseIdle(ctx, t.config.Retention)
 	}
-	return errors.Join(err, t.eachAsking(ctx, func(run *journal.Run) error { return t.reconsider(ctx, run.ID) }))
+	return errors.Join(err, t.eachAsking(ctx, func(run *journal.Run) error {
+		if run.Start().Actor != "" {
+			return nil // its actor's owner looks after it
+		}
+		return t.reconsider(ctx, run.ID)
+	}))
 }
 
 // register lets sweeps find the tenant.

@@ -38,7 +38,7 @@ type limits struct {
 
 func limitsOf(quota effc.Quota, slots int) limits {
 	runs := min(cmp.Or(quota.Runs, DefaultTenantRuns), slots)
-	class, _ := classOf(quota.Priority) // the scope has accepted it
+	class, _ := classOf(quota.Priority) // the scope refuses a wrong one
 	return limits{class, runs, runs + max(cmp.Or(quota.Queue, DefaultTenantQueue), 0)}
 }
 
@@ -71,7 +71,10 @@ func (s *Service) Tenant(name string) (*Tenant, error) {
 	if s.config.Quota != nil {
 		quota = s.config.Quota(name)
 	}
-	t := &Tenant{Service: s, name: name}
+	if s.root == nil {
+		return nil, errDraining
+	}
+	t := &Tenant{Service: s, name: name, limits: limitsOf(quota, s.config.Slots)}
 	host, err := s.root.Scope(name, quota, effc.WithJournal(watchedStore{s.backend.Journal(name), t},
 		journal.SignWith(s.key), journal.TrustFrom(s.trusted), journal.ApproveWithin(s.config.Patience),
 		journal.KeepFor(0), // sweeps erase, so that no run waits for it
@@ -81,7 +84,7 @@ func (s *Service) Tenant(name string) (*Tenant, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	t.host, t.limits = host, limitsOf(quota, s.config.Slots)
+	t.host = host
 	s.tenants.Store(name, t)
 	return t, nil
 }

@@ -20,8 +20,8 @@ type terms struct {
 	// own is this process's contract without its handlers. imposed names the record of a relay's terms.
 	own     json.RawMessage
 	imposed string
-	// options holds the []effc.RunOption of other processes' terms, by name.
-	options sync.Map
+	// known holds the imposition of each relay's terms, by name.
+	known sync.Map
 }
 
 type storedTerms struct {
@@ -50,35 +50,36 @@ func (s *Service) publishTerms() (err error) {
 	return ofStore(err)
 }
 
-// underTerms gives the options that hold a run to the terms of the relay that accepted it.
-func (s *Service) underTerms(ctx context.Context, name string) ([]effc.RunOption, error) {
+// imposition holds a run to the terms of the relay that accepted it.
+type imposition struct{ contract, budget []effc.RunOption }
+
+func (s *Service) termsOf(ctx context.Context, name string) (imposed imposition, _ error) {
 	if name == "" {
-		return nil, nil
+		return imposed, nil
 	}
-	if known, found := s.terms.options.Load(name); found {
-		return known.([]effc.RunOption), nil
+	if known, found := s.terms.known.Load(name); found {
+		return known.(imposition), nil
 	}
 	stored, err := s.backend.Get(ctx, store.Key{Kind: kindTerms, Name: name})
 	if err != nil {
-		return nil, err
+		return imposed, err
 	}
-	imposed, err := decode[storedTerms](stored.Value)
+	read, err := decode[storedTerms](stored.Value)
 	if err != nil {
-		return nil, err
+		return imposed, err
 	}
-	options, err := budgetOptions(imposed.Budget)
-	if err != nil {
-		return nil, err
+	if imposed.budget, err = budgetOptions(read.Budget); err != nil {
+		return imposed, err
 	}
-	if imposed.Contract != nil && !bytes.Equal(imposed.Contract, s.terms.own) {
-		narrower, err := contractWithin(imposed.Contract, s.root.Allowed())
+	if read.Contract != nil && !bytes.Equal(read.Contract, s.terms.own) {
+		narrower, err := contractWithin(read.Contract, s.root.Allowed())
 		if err != nil {
-			return nil, err
+			return imposed, err
 		}
-		options = append(options, effc.WithContract(narrower))
+		imposed.contract = []effc.RunOption{effc.WithContract(narrower)}
 	}
-	s.terms.options.Store(name, slices.Clip(options))
-	return slices.Clip(options), nil
+	s.terms.known.Store(name, imposed)
+	return imposed, nil
 }
 
 // contractWithin leaves out the rules for operations that this worker refuses anyway, and may not even know.

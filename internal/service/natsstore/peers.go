@@ -3,6 +3,7 @@ package natsstore
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -32,13 +33,30 @@ func (b *Backend) Watch(topic string) (<-chan struct{}, func()) {
 
 // Listen implements store.Peers.
 func (b *Backend) Listen(name string, answer func([]byte) []byte) (func(), error) {
-	subscription, err := b.conn.Subscribe(b.plainSubject("worker", name), func(m *nats.Msg) {
-		go func() { b.warn("cannot answer another process", b.respond(m, answer)) }()
+	var answering sync.RWMutex
+	subscription, err := b.conn.QueueSubscribe(b.plainSubject("worker", name), "workers", func(m *nats.Msg) {
+		answering.RLock()
+		go func() {
+			defer answering.RUnlock()
+			b.warn("cannot answer another process", b.respond(m, answer))
+		}()
 	})
 	if err != nil {
 		return nil, err
 	}
-	return func() { _ = subscription.Unsubscribe() }, b.retry(b.alive, b.conn.FlushWithContext)
+	stop := sync.OnceFunc(func() {
+		// Draining delivers what is on its way, whose senders could not tell that it was never begun.
+		closed := subscription.StatusChanged(nats.SubscriptionClosed)
+		if subscription.Drain() == nil {
+			select {
+			case <-closed:
+			case <-time.After(tryTime):
+			}
+		}
+		answering.Lock()
+		defer answering.Unlock()
+	})
+	return stop, b.retry(b.alive, b.conn.FlushWithContext)
 }
 
 func (b *Backend) respond(m *nats.Msg, answer func([]byte) []byte) error {

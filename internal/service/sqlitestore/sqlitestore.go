@@ -14,6 +14,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/effc/effc/actor"
+	actorfile "github.com/effc/effc/actor/sqlite"
 	"github.com/effc/effc/internal/service/store"
 	"github.com/effc/effc/internal/sqlitefile"
 	"github.com/effc/effc/journal"
@@ -43,10 +45,11 @@ type Options struct{ Lease time.Duration }
 
 // Backend is a store.Backend.
 type Backend struct {
-	dir   string
-	lock  *flock.Flock
-	file  *sqlitefile.File
-	lease time.Duration
+	dir    string
+	lock   *flock.Flock
+	file   *sqlitefile.File
+	actors *actorfile.Store
+	lease  time.Duration
 	// swept is guarded by the file's connection.
 	swept time.Time
 	switchboard
@@ -64,8 +67,8 @@ func Open(dir string, options Options) (*Backend, error) {
 	}
 	b := &Backend{
 		dir: dir, lock: flock.New(filepath.Join(dir, "lock")), lease: cmp.Or(options.Lease, defaultLease),
-		file:     sqlitefile.New(filepath.Join(dir, "service.db"), sqlitefile.Format{Name: "queue", Version: Version, Schema: schema}),
-		journals: map[string]*journalfile.Store{},
+		file:   sqlitefile.New(filepath.Join(dir, "service.db"), sqlitefile.Format{Name: "queue", Version: Version, Schema: schema}),
+		actors: actorfile.New(filepath.Join(dir, "actors.db")), journals: map[string]*journalfile.Store{},
 	}
 	locked, err := b.lock.TryLock()
 	if err == nil && !locked {
@@ -98,6 +101,9 @@ func (b *Backend) Journal(tenant string) journal.Store {
 	return b.journals[tenant]
 }
 
+// Actors implements store.Backend.
+func (b *Backend) Actors() actor.Store { return b.actors }
+
 // Shared implements store.Backend.
 func (b *Backend) Shared() bool { return false }
 
@@ -108,7 +114,7 @@ func (b *Backend) Ping(context.Context) error { return b.exec("DELETE FROM jobs 
 func (b *Backend) Close() error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	err := b.file.Close()
+	err := errors.Join(b.file.Close(), b.actors.Close())
 	for _, evidence := range b.journals {
 		err = errors.Join(err, evidence.Close())
 	}

@@ -2,6 +2,7 @@ package sqlitestore
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -10,54 +11,79 @@ import (
 
 // switchboard carries signals and requests within the process.
 type switchboard struct {
-	watching sync.Mutex
-	watchers map[string][]chan struct{}
-	// listeners holds a func([]byte) []byte for each name.
-	listeners sync.Map
+	watchers  register[chan struct{}]
+	listeners register[*listener]
 }
 
-// Signal implements store.Signals.
-func (s *switchboard) Signal(topic string) {
-	s.watching.Lock()
-	defer s.watching.Unlock()
-	for _, watcher := range s.watchers[topic] {
-		store.Nudge(watcher)
-	}
+// register holds members by name.
+type register[T comparable] struct {
+	mutex   sync.Mutex
+	members map[string][]T
 }
 
-// Watch implements store.Signals.
-func (s *switchboard) Watch(topic string) (<-chan struct{}, func()) {
-	s.watching.Lock()
-	defer s.watching.Unlock()
-	if s.watchers == nil {
-		s.watchers = map[string][]chan struct{}{}
+func (r *register[T]) join(name string, member T) (leave func()) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.members == nil {
+		r.members = map[string][]T{}
 	}
-	signalled := make(chan struct{}, 1)
-	s.watchers[topic] = append(s.watchers[topic], signalled)
-	return signalled, func() {
-		s.watching.Lock()
-		defer s.watching.Unlock()
-		s.watchers[topic] = slices.DeleteFunc(s.watchers[topic], func(other chan struct{}) bool { return other == signalled })
-		if len(s.watchers[topic]) == 0 {
-			delete(s.watchers, topic)
+	r.members[name] = append(r.members[name], member)
+	return func() {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		if r.members[name] = slices.DeleteFunc(r.members[name], func(other T) bool { return other == member }); len(r.members[name]) == 0 {
+			delete(r.members, name)
 		}
 	}
 }
 
+func (r *register[T]) with(name string, work func([]T)) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	work(r.members[name])
+}
+
+// Signal implements store.Signals.
+func (s *switchboard) Signal(topic string) {
+	s.watchers.with(topic, func(watchers []chan struct{}) {
+		for _, watcher := range watchers {
+			store.Nudge(watcher)
+		}
+	})
+}
+
+// Watch implements store.Signals.
+func (s *switchboard) Watch(topic string) (<-chan struct{}, func()) {
+	signalled := make(chan struct{}, 1)
+	return signalled, s.watchers.join(topic, signalled)
+}
+
+// listener counts its answers in progress.
+type listener struct {
+	answer    func([]byte) []byte
+	answering sync.WaitGroup
+}
+
 // Listen implements store.Peers.
 func (s *switchboard) Listen(name string, answer func([]byte) []byte) (func(), error) {
-	s.listeners.Store(name, answer)
-	return func() { s.listeners.Delete(name) }, nil
+	l := &listener{answer: answer}
+	leave := s.listeners.join(name, l)
+	return func() { leave(); l.answering.Wait() }, nil
 }
 
 // Ask implements store.Peers.
 func (s *switchboard) Ask(ctx context.Context, name string, request []byte) ([]byte, error) {
-	answer, listens := s.listeners.Load(name)
-	if !listens {
-		return nil, store.ErrNoPeer
+	answered, err := make(chan []byte, 1), store.ErrNoPeer
+	s.listeners.with(name, func(listeners []*listener) {
+		if len(listeners) > 0 {
+			l := listeners[rand.IntN(len(listeners))]
+			l.answering.Go(func() { answered <- l.answer(request) })
+			err = nil
+		}
+	})
+	if err != nil {
+		return nil, err
 	}
-	answered := make(chan []byte, 1)
-	go func() { answered <- answer.(func([]byte) []byte)(request) }()
 	select {
 	case reply := <-answered:
 		return reply, nil

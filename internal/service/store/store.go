@@ -8,6 +8,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/effc/effc/actor"
 	"github.com/effc/effc/journal"
 )
 
@@ -27,6 +28,8 @@ type Backend interface {
 	Peers
 	// Journal gives a tenant's evidence, which is apart from every other tenant's.
 	Journal(tenant string) journal.Store
+	// Actors gives the actors of all tenants.
+	Actors() actor.Store
 	// Shared reports whether other machines may use the same backend.
 	Shared() bool
 	// Ping says why work could not be stored now.
@@ -125,7 +128,8 @@ type Signals interface {
 
 // Peers carries requests to one worker, at most once.
 type Peers interface {
-	// Listen answers the requests for a name, concurrently, until stop is called.
+	// Listen answers the requests for a name, concurrently, until stop is called. Each request goes to one of
+	// those who listen for its name. stop may be called again, and waits for the answers in progress to be sent.
 	Listen(name string, answer func(request []byte) []byte) (stop func(), err error)
 	// Ask fails with ErrNoPeer if nobody listens.
 	Ask(ctx context.Context, name string, request []byte) ([]byte, error)

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/effc/effc/actor"
+	actortest "github.com/effc/effc/actor/storetest"
 	"github.com/effc/effc/internal/service/store"
 	"github.com/effc/effc/journal"
 	journaltest "github.com/effc/effc/journal/storetest"
@@ -43,6 +45,13 @@ func Run(t *testing.T, fresh Fresh) {
 			test(suite{t, ctx, connect(), connect()})
 		})
 	}
+	t.Run("actors", func(t *testing.T) {
+		t.Parallel()
+		actortest.Run(t, func(t *testing.T) func() actor.Store {
+			connect := fresh(t)
+			return func() actor.Store { return connect().Actors() }
+		})
+	})
 	t.Run("journal", func(t *testing.T) {
 		t.Parallel()
 		journaltest.Run(t, func(t *testing.T) func() journal.Store {
