@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/effc/effc/codegen"
+	"github.com/effc/effc/internal/admission"
 	"github.com/effc/effc/internal/artifact"
 	"github.com/effc/effc/internal/toolchain"
 	"github.com/effc/effc/typecheck"
@@ -91,7 +92,11 @@ func (h *Host) build(ctx context.Context, key []byte, sources []Source, config c
 	if err != nil {
 		return nil, err
 	}
-	return h.toolchain.Build(ctx, proof, toolchain.Request{Sources: sources, Shape: config.shape(), Key: key, Draft: draft})
+	built, err := h.toolchain.Build(ctx, proof, toolchain.Request{Sources: sources, Shape: config.shape(), Key: key, Draft: draft})
+	if errors.Is(err, toolchain.ErrStarved) {
+		return nil, admission.Crowded(h.tenant.Name)
+	}
+	return built, err
 }
 
 // buildKey covers all that the compiler is given, so that a script found under it need not even be parsed.

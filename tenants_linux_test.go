@@ -87,7 +87,11 @@ func TestManyRunsLeaveNothingBehind(t *testing.T) {
 }
 
 func TestAScopesPriorityReachesItsScriptsAndGosTools(t *testing.T) {
-	idle := map[string]bool{}
+	own, err := unix.SchedGetAttr(0, 0)
+	if err != nil || own.Policy != unix.SCHED_NORMAL || own.Nice == 19 {
+		t.Skip("the test cannot be told from a lower class:", err)
+	}
+	lowered := map[string]bool{}
 	look := func() {
 		lists, _ := filepath.Glob("/proc/self/task/*/children")
 		for _, list := range lists {
@@ -96,8 +100,8 @@ func TestAScopesPriorityReachesItsScriptsAndGosTools(t *testing.T) {
 				var pid int
 				_, _ = fmt.Sscan(child, &pid)
 				name, _ := os.ReadFile("/proc/" + child + "/comm")
-				if attributes, err := unix.SchedGetAttr(pid, 0); err == nil && attributes.Policy == unix.SCHED_IDLE {
-					idle[strings.TrimSpace(string(name))] = true
+				if attributes, err := unix.SchedGetAttr(pid, 0); err == nil && attributes.Nice > own.Nice {
+					lowered[strings.TrimSpace(string(name))] = true
 				}
 			}
 		}
@@ -105,10 +109,9 @@ func TestAScopesPriorityReachesItsScriptsAndGosTools(t *testing.T) {
 	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
 		t.Skip("this kernel does not list children:", err)
 	}
-	scope := scopeOf(t, newHost(t, turnstile(func(context.Context, int64) { look() })), "tenant", effc.Quota{Priority: effc.PriorityLow})
+	scope := scopeOf(t, newHost(t, turnstile(func(context.Context, int64) { look() })), "tenant", effc.Quota{})
 	compiled := make(chan struct{})
 	var program *effc.Program
-	var err error
 	go func() {
 		defer close(compiled)
 		program, err = scope.Compile(t.Context(), t.TempDir(), []byte(passGate))
@@ -123,8 +126,8 @@ func TestAScopesPriorityReachesItsScriptsAndGosTools(t *testing.T) {
 	if err == nil {
 		_, err = program.Run(t.Context(), nil)
 	}
-	if err != nil || !idle["effc-script"] || !idle["compile"] && !idle["link"] {
-		t.Errorf("the idle processes were %v: %v", idle, err)
+	if err != nil || !lowered["effc-script"] || !lowered["compile"] && !lowered["link"] {
+		t.Errorf("the lowered processes were %v: %v", lowered, err)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"runtime"
 
+	"github.com/effc/effc/guest/internal/confine"
 	"github.com/effc/effc/guest/wire"
 )
 
@@ -12,6 +13,9 @@ import (
 const (
 	minSlice = 1 << 10
 	maxSlice = 1 << 20
+	// idleSlice is for a script of the lowest priority, which yields after each. Linux owes even such a process a few
+	// microseconds now and then, and would let it keep the processor until the next tick, milliseconds later.
+	idleSlice = 1 << 15
 	// allocatedPerUnit is a generous guess at what one unit of fuel may allocate without Reserve.
 	allocatedPerUnit = 256
 	// smallMemory is the budget below which the runtime's own heap is not charged.
@@ -31,6 +35,8 @@ var meter = budgets{fuel: math.MaxInt64, memory: maxMemory, headroom: maxMemory,
 type budgets struct {
 	fuel, memory int64
 	slice        int64
+	// A script that yields has short slices. It still measures the heap once in each round, of which it has used some.
+	round, used int64
 	// granted is the sum of the slices so far.
 	granted int64
 	// headroom is what may be reserved before the heap is measured again.
@@ -49,6 +55,9 @@ func startMeter(fuelBudget, memoryBudget int64) {
 	memory := min(memoryBudget, maxMemory)
 	meter = budgets{fuel: fuelBudget, memory: memory, headroom: memory}
 	meter.slice = min(max(memory/allocatedPerUnit, minSlice), maxSlice)
+	if confine.Idle() {
+		meter.round, meter.slice = meter.slice, min(meter.slice, idleSlice)
+	}
 	// A first look at the heap costs a tenth of a start and 200 KiB, which only a small budget is worth.
 	if memory < smallMemory {
 		meter.baseline = heapInUse()
@@ -82,6 +91,13 @@ func refill() {
 	}
 	fuel = min(meter.slice, left-owed)
 	meter.granted += owed + fuel
+	if meter.round > 0 {
+		confine.Yield()
+		if meter.used += min(owed, meter.round) + meter.slice; meter.used < meter.round {
+			return
+		}
+		meter.used = 0
+	}
 	measureHeap(0)
 	heartbeat()
 }

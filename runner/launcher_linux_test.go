@@ -246,3 +246,18 @@ func TestADirectoryThatIsNoCgroupIsRefused(t *testing.T) {
 		wantEnding(t, err, runner.Internal, words)
 	}
 }
+
+// A guest of the lowest class pays in short slices, and yields between them.
+func TestYieldingChangesNoBudget(t *testing.T) {
+	program := load(t, actorArtifact(t, artifact.Lean))
+	low := priority.With(t.Context(), priority.Standing{Class: priority.Low})
+	request := acting("churn", "", 70_000, echo)
+	request.Policy.Budget.Wall = time.Hour
+	result, err := program.Run(low, request)
+	if want := mustRun(t, program, request).Usage.Fuel; err != nil || result.Usage.Fuel != want {
+		t.Errorf("got %+v and %v, not %d units of fuel", result, err, want)
+	}
+	request.Policy.Budget.Fuel = 69_000
+	_, err = program.Run(low, request)
+	wantEnding(t, err, runner.Exhausted, "fuel")
+}

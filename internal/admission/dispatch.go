@@ -44,6 +44,11 @@ func (r *Refusal) Error() string {
 	return fmt.Sprintf("the scope %q has reached its quota of %s; try again in %s", r.Scope, r.Limit, retry)
 }
 
+// Crowded is the refusal for work that had a place, and was then kept from the processors until its time was up.
+func Crowded(scope string) *Refusal {
+	return &Refusal{Scope: scope, Limit: lacksMachine, RetryAfter: latestRetry}
+}
+
 // lacks names what keeps the ticket from being given now, if anything does.
 func (t *Ticket) lacks(now time.Time) string {
 	a, kind, nested := t.account, t.need.Kind, t.nested()

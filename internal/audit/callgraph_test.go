@@ -26,6 +26,8 @@ var gates = []string{
 	"(guest/lean.file).Read → syscall.Read",
 	"(guest/lean.file).Write → syscall.Write",
 	"guest/wire.readable → syscall.RawSyscall6", // ppoll
+	// The pause of a script of the lowest priority, which takes no arguments.
+	"guest/internal/confine.Yield → syscall.RawSyscall",
 	// The exit, and the look for a host that has died.
 	"guest.finish → syscall.Exit",
 	"guest.hangUp → syscall.Exit",

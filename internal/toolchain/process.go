@@ -30,7 +30,9 @@ func (f *failure) mentions(phrases ...string) bool {
 }
 
 // run returns a tool's standard output. Memory is its limit in bytes, or 0 for none.
-func run(tool *exec.Cmd, memory int64) ([]byte, error) { return runAs(priority.Standing{}, tool, memory) }
+func run(tool *exec.Cmd, memory int64) ([]byte, error) {
+	return runAs(priority.Standing{}, tool, memory)
+}
 
 // runAs is run for work on one tenant's script. The runtime is built for all of them, and so is never lowered.
 func runAs(standing priority.Standing, tool *exec.Cmd, memory int64) ([]byte, error) {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -62,6 +63,8 @@ type scriptJob struct {
 	archives *cache.Tree
 	// spent is the time that the compiler has had.
 	spent time.Duration
+	// computed is the processor time that the tools have had.
+	computed atomic.Int64
 	// waiting is nil where the linker cannot be started early.
 	waiting *waitingLinker
 }
@@ -147,10 +150,15 @@ func (j *scriptJob) runTool(ctx context.Context, tool goTool, imports *os.File, 
 	command.Env = append(j.tools.targetEnv(), "TMPDIR="+j.work,
 		"GOGC="+strconv.Itoa(tool.gcPercent), "GOMEMLIMIT="+strconv.FormatInt(j.limits.Memory/2, 10))
 	_, err := runAs(priority.Of(ctx), command, j.limits.Memory)
+	if state := command.ProcessState; state != nil {
+		j.computed.Add(int64(state.UserTime() + state.SystemTime()))
+	}
 	var failed *failure
 	switch {
 	case err == nil:
 		return nil
+	case ctx.Err() != nil && priority.Of(ctx) != priority.Standing{} && time.Duration(j.computed.Load()) <= j.limits.Time/2:
+		return ErrStarved
 	case ctx.Err() != nil:
 		return overBudget(j.limits.Time.String())
 	case !errors.As(err, &failed), failed.mentions("no space left on device", "disk quota exceeded"):

@@ -26,6 +26,8 @@ var (
 	ErrSetup = errors.New("cannot compile scripts")
 	// ErrBudget means that the script is more than Go's tools can build within the Limits. It is rejected.
 	ErrBudget = errors.New("the script is too large to compile")
+	// ErrStarved means that work of a lowered priority ran out of time while others had the processors.
+	ErrStarved = errors.New("the machine was too busy to compile the script")
 	// ErrInternal means that verified Go, or the runtime, did not compile.
 	ErrInternal = errors.New("the generated code could not be built")
 )
@@ -221,7 +223,7 @@ func classify(ctx context.Context, err error) error {
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, ErrBudget), errors.Is(err, ErrInternal):
+	case errors.Is(err, ErrBudget), errors.Is(err, ErrStarved), errors.Is(err, ErrInternal):
 		return err
 	}
 	return fmt.Errorf("%w: %w", ErrSetup, err)

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/effc/effc/internal/artifact"
+	"github.com/effc/effc/internal/priority"
 	"github.com/effc/effc/internal/testenv"
 	"github.com/effc/effc/internal/toolchain"
 	"github.com/effc/effc/internal/toolchain/toolchaintest"
@@ -205,6 +206,15 @@ func TestGoThatDoesNotCompileIsInternal(t *testing.T) {
 	// The verifier does not see the trusted main, whose import has this name.
 	_, err := build(t.Context(), toolchaintest.New(t), hello+"var _shape int\n", toolchain.Request{})
 	if !errors.Is(err, toolchain.ErrInternal) || !strings.Contains(err.Error(), "script.go:") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAScriptIsNotBlamedForTimeThatItWasNotGiven(t *testing.T) {
+	options := sharedOptions()
+	options.Limits.Time = time.Nanosecond
+	ctx := priority.With(t.Context(), priority.Standing{Class: priority.Low})
+	if _, err := build(ctx, toolchain.New(options), unseen(), toolchain.Request{}); !errors.Is(err, toolchain.ErrStarved) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -81,6 +81,7 @@ func allowList(self uint32) filter {
 	f = f.judge(syscall.SYS_MADVISE, 2, syscall.BPF_JGE, firstPoison, verdictKill, verdictAllow)
 	f = f.judge(syscall.SYS_CLONE, 0, syscall.BPF_JEQ, threadFlags, verdictAllow, verdictKill)
 	f = f.judge(syscall.SYS_TGKILL, 0, syscall.BPF_JEQ, self, verdictAllow, verdictKill)
+	f = f.judge(syscall.SYS_SCHED_GETSCHEDULER, 0, syscall.BPF_JEQ, 0, verdictAllow, verdictKill)
 	// Go names its mappings with prctl until the kernel says that it cannot.
 	f = f.skip(syscall.BPF_JEQ, syscall.SYS_PRCTL, 0, 1).give(verdictErrno | uint32(syscall.EINVAL))
 	return f.give(verdictKill)
