@@ -146,7 +146,7 @@ func checkParse(t *testing.T, text string) {
 		}
 	}
 	if len(problems) == 0 {
-		checkFormat(t, text)
+		checkFormat(t, t.Name(), text)
 	}
 	walk(reflect.ValueOf(file), func(node syntax.Node) {
 		if !inside(node.Span()) {

@@ -12,26 +12,31 @@ import (
 	"github.com/effc/effc/grammar/gen"
 )
 
-// Format returns source with standard indentation, spacing, blank lines and line endings. It keeps the author's
-// line breaks, comments and strings. If source has syntax errors, the error is a diag.List of them.
+// Format returns source with standard indentation, spacing, braces, blank lines and line endings, and without needless
+// semicolons. It keeps the author's other line breaks, comments and strings. If source has syntax errors, the error is a diag.List of them.
 func Format(source *diag.Source) ([]byte, error) {
 	if _, problems := Parse(source); problems.HasErrors() {
 		return nil, problems
 	}
 	in := &input{source: source}
 	scanned, filtered := in.tokenize()
-	p := newPrinter(in, scanned)
-	p.rule(in.parse(filtered).root, nil)
-	formatted := p.finish()
-	if len(formatted) > MaxSourceBytes {
-		return nil, diag.List{diag.Errorf(source.Span(0, 0), "once formatted, the script would be larger than 1 MiB").
-			WithHint("pass large data as input, or read it through an effect")}
+	tree := in.parse(filtered).root
+	// In the rare script where a semicolon only looks needless, all of them stay.
+	for _, keepSemicolons := range []bool{false, true} {
+		p := newPrinter(in, scanned)
+		p.keepSemicolons = keepSemicolons
+		p.rule(tree, nil)
+		formatted := p.finish()
+		if len(formatted) > MaxSourceBytes {
+			return nil, diag.List{diag.Errorf(source.Span(0, 0), "once formatted, the script would be larger than 1 MiB").
+				WithHint("pass large data as input, or read it through an effect")}
+		}
+		if in.readsTheSame(filtered, diag.NewSource(source.Name, formatted)) {
+			return formatted, nil
+		}
 	}
-	if !in.readsTheSame(filtered, diag.NewSource(source.Name, formatted)) {
-		return nil, diag.List{diag.Errorf(source.Span(0, 0), "formatting would change what this script means").
-			WithHint("leave it as it is, and report this as a fault of the formatter")}
-	}
-	return formatted, nil
+	return nil, diag.List{diag.Errorf(source.Span(0, 0), "formatting would change what this script means").
+		WithHint("leave it as it is, and report this as a fault of the formatter")}
 }
 
 // readsTheSame reports whether the parser would be given the same tokens by text.
@@ -53,6 +58,10 @@ type printer struct {
 	unseen []token // scanned tokens and comments that lie ahead; most turn out to be leaves
 	offset int     // in the source, of the end of what is written
 	last   leaf
+	// lastStartsLine is set if nothing precedes the last token on its line.
+	lastStartsLine bool
+	// afterEntries is set while a semicolon would be the one that ends an enum's entries.
+	afterEntries, keepSemicolons bool
 	// level is the indentation of the current line, or after a closing bracket, of the line that opened it.
 	level  int
 	levels map[int]int // level at each written token, by its offset
@@ -101,6 +110,7 @@ func (p *printer) rule(rule antlr.ParserRuleContext, owner *token) {
 		switch child := child.(type) {
 		case antlr.ParserRuleContext:
 			p.rule(child, owner)
+			p.afterEntries = p.afterEntries || child.GetRuleIndex() == gen.EffcParserRULE_enumEntries
 		case antlr.TerminalNode:
 			if t := tokenOf(child.GetSymbol()); t.start < t.end {
 				p.leaf(leaf{t, index}, owner)
@@ -124,7 +134,7 @@ func (p *printer) leaf(next leaf, owner *token) {
 		p.catchUp(next.start, level)
 	}
 	p.write(next, level)
-	if next.isCloser() {
+	if p.afterEntries = false; next.isCloser() {
 		p.level = level
 	}
 }
@@ -132,10 +142,20 @@ func (p *printer) leaf(next leaf, owner *token) {
 // catchUp writes the comments, semicolons, trailing commas and ignored annotations before offset.
 func (p *printer) catchUp(offset, level int) {
 	for ; len(p.unseen) > 0 && p.unseen[0].start < offset; p.unseen = p.unseen[1:] {
-		if t := &p.unseen[0]; t.start >= p.offset {
+		if t := &p.unseen[0]; t.start >= p.offset && !p.isNeedless(p.unseen) {
 			p.write(leaf{t, noRule}, level)
 		}
 	}
+}
+
+// isNeedless reports whether the first of some tokens is a semicolon that ends a line or a block, before what could not
+// continue the statement.
+func (p *printer) isNeedless(tokens []token) bool {
+	if tokens[0].kind != tSemicolon || tokens[0].doc != 0 || p.keepSemicolons {
+		return false
+	}
+	next := tokens[slices.IndexFunc(tokens, func(t token) bool { return !t.is(tSemicolon, tLineComment, tCommentOpen) })]
+	return next.is(tRbrace, tEOF) || next.firstWord && !next.is(tLbrace, tElse, tWhile) && !p.afterEntries
 }
 
 const indentation = "    "
@@ -143,7 +163,11 @@ const indentation = "    "
 // write adds a token, at level if it starts a line.
 func (p *printer) write(next leaf, level int) {
 	gap := string(p.source.Text[p.offset:next.start])
-	switch breaks := strings.Count(unixLines(gap), "\n"); {
+	breaks := strings.Count(unixLines(gap), "\n")
+	if next.joinsLineOf(p.last, p.lastStartsLine) {
+		breaks = 0
+	}
+	switch p.lastStartsLine = breaks > 0; {
 	case p.out.Len() == 0:
 	case breaks > 0:
 		if breaks > 1 && !p.last.is(tLbrace, tBodyOpen, tLparen) && !next.isCloser() {

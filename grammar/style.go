@@ -40,8 +40,18 @@ func alignsWhatFollows(child antlr.Tree, rule antlr.ParserRuleContext) bool {
 }
 
 func (l leaf) alignsWithOwner(last leaf) bool {
-	return l.isCloser() || l.is(tElse, tCatch, tFinally, tWith, tDoWhile, tBodyOpen) ||
-		l.kind == tLbrace && last.is(tRparen, tName, tRangle, tQuestion, tElse, tTry, tFinally, tDo, tHandle, tInit)
+	return l.isCloser() || l.followsBlock() || l.opensBodyOf(last)
+}
+
+func (l leaf) followsBlock() bool { return l.is(tElse, tCatch, tFinally, tWith, tDoWhile) }
+
+func (l leaf) opensBodyOf(last leaf) bool {
+	return l.kind == tBodyOpen || l.kind == tLbrace && last.is(tRparen, tName, tRangle, tQuestion, tElse, tTry, tFinally, tDo, tHandle, tInit)
+}
+
+// joinsLineOf reports whether a token moves up: a brace to its heading, and an `else` or the like to a lone `}`.
+func (l leaf) joinsLineOf(last leaf, lastStartsLine bool) bool {
+	return !l.in(noRule) && !last.in(noRule) && (l.opensBodyOf(last) || l.followsBlock() && last.kind == tRbrace && lastStartsLine)
 }
 
 // spaced reports whether a space separates two tokens on one line.

@@ -3,24 +3,31 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/effc/effc"
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/grammar"
 )
 
 func formatCommand() *cobra.Command {
-	return &cobra.Command{
+	var check bool
+	command := &cobra.Command{
 		Use:   "fmt FILE... | -",
 		Short: "Format files in place, or the standard input to the standard output",
 		Args:  needs("a file, or - for the standard input"),
-		RunE:  action(format),
+		RunE:  action(func(_ context.Context, paths []string) error { return format(paths, check) }),
 	}
+	command.Flags().BoolVar(&check, "check", false, "write nothing, and fail with the names of the files that would change")
+	return command
 }
 
 // format changes no file unless all of them parse.
-func format(_ context.Context, paths []string) error {
+func format(paths []string, check bool) (outcome error) {
 	sources, err := readScript(paths)
 	if err != nil {
 		return err
@@ -32,14 +39,41 @@ func format(_ context.Context, paths []string) error {
 		}
 	}
 	for i, path := range paths {
-		if path == stdinPath {
+		switch changed := !bytes.Equal(formatted[i], sources[i].Text); {
+		case check && changed:
+			err, outcome = printText(diag.Printable(sources[i].Name)+"\n"), &shown{&refusal{errors.New("not formatted"), effc.StatusFailed}}
+		case check:
+		case path == stdinPath:
 			err = printText(string(formatted[i]))
-		} else if !bytes.Equal(formatted[i], sources[i].Text) {
-			err = writeFile(path, formatted[i])
+		case changed:
+			err = fileError("write", path, rewrite(path, formatted[i]))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	return outcome
+}
+
+// rewrite keeps a copy of the new text beside the file until that holds it. So a full disk loses nothing, and the file keeps
+// its links, owner and mode.
+func rewrite(path string, text []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	spare, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".formatted-")
+	if err != nil {
+		return err
+	}
+	_, err = spare.Write(text)
+	if err = errors.Join(err, spare.Close()); err != nil {
+		return errors.Join(err, os.Remove(spare.Name()))
+	}
+	_, err = file.Write(text)
+	if err = errors.Join(err, file.Truncate(int64(len(text))), file.Sync()); err != nil {
+		return errors.New(err.Error() + "; the whole text is in " + spare.Name())
+	}
+	return os.Remove(spare.Name())
 }
