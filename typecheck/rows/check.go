@@ -83,7 +83,7 @@ func Check(program *ir.Program, host Host) (*Result, diag.List) {
 	}
 	manifest, faults := boundary.Manifest(program, host.Signatures, slices.Sorted(maps.Keys(reaching)))
 	a.errors.Add(faults...)
-	return &Result{Manifest: manifest, Functions: summarise(probes)}, a.errors
+	return &Result{Manifest: manifest, Functions: a.summarise(probes)}, a.errors
 }
 
 func newAnalysis(program *ir.Program, host Host) *analysis {

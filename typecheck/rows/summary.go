@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/effc/effc/diag"
+	"github.com/effc/effc/effects"
 	"github.com/effc/effc/typecheck/ir"
 )
 
@@ -137,10 +138,12 @@ func (a *analysis) assumedResult(receiver *value, t *typ) *cell {
 	return nil
 }
 
-func summarise(probes []*probe) []Summary {
+// summarise leaves out the constructors of the classes that come with an imported effect.
+func (a *analysis) summarise(probes []*probe) []Summary {
 	summaries := make([]Summary, 0, len(probes))
 	for _, p := range probes {
-		if p.fn.Kind != ir.OperationFunc && p.fn.Span != (diag.Span{}) {
+		imported := slices.ContainsFunc(a.host.Signatures, func(s effects.Signature) bool { return p.fn.Span.File() == "<"+s.Name+">" })
+		if p.fn.Kind != ir.OperationFunc && p.fn.Span != (diag.Span{}) && !imported {
 			summaries = append(summaries, Summary{Name: nameOf(p.fn), Line: p.fn.Span.Line(), Type: p.typeText(), Row: p.rowText()})
 		}
 	}
