@@ -43,7 +43,7 @@ func TestTrees(t *testing.T) {
 		"fun a.B?.f() uses none":            "FunDecl(NullableType(NamedType(NamedType(a) B)) f Row())",
 		"fun f(): () -> A uses E":           "FunDecl(f FuncType(NamedType(A) Row([EffectRef(E)])))",
 		"fun f(g: () -> A uses E, h: B)":    "FunDecl(f [Param(g FuncType(NamedType(A) Row([EffectRef(E)]))) Param(h NamedType(B))])",
-		"fun <T : A> f() where T : B":       "FunDecl([TypeParam(T [NamedType(A) NamedType(B)])] f)",
+		"fun <T : A> f() where T : B":       "FunDecl([TypeParam(T [NamedType(A) NamedType(B)] [T])] f)",
 		"/** One.\n * Two. */ open class A": "ClassDecl(Header(One.\nTwo. open) A)",
 		"class A { companion object }":      "ClassDecl(A [ClassDecl(Header(companion) 2 Companion)])",
 		"var a = 1; private set":            "PropertyDecl(Mutable a 1 Accessor(Header(private)))",

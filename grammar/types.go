@@ -97,7 +97,7 @@ func (b *builder) typeParameters(list gen.ITypeParametersContext, where gen.ICon
 				WithHint("declare it between `<` and `>`")
 			continue
 		}
-		param.Bounds = append(param.Bounds, b.typeRef(constraint.TypeRef()))
+		param.Bounds, param.Constrained = append(param.Bounds, b.typeRef(constraint.TypeRef())), append(param.Constrained, name)
 	}
 	return params
 }

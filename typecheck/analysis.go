@@ -28,9 +28,9 @@ func Analyse(sources []*diag.Source, host Host) *Analysis {
 	host.table = &table{sources: sources}
 	a := &Analysis{Sources: sources, table: host.table}
 	a.Result, a.Diagnostics = Check(sources, host)
-	// Whatever describing a symbol finds wrong later must not reach the diagnostics.
+	// Whatever describing a symbol finds wrong later must not reach the diagnostics, nor meet the check's deadline.
 	if a.table.checker != nil {
-		a.table.errors = nil
+		a.table.errors, a.table.effort = nil, nil
 	}
 	return a
 }
@@ -112,17 +112,25 @@ func (a *Analysis) Describe(use Use) Symbol {
 }
 
 func (a *Analysis) rowOf(f *function) string {
-	host := rows.Host{Signatures: a.table.host.Signatures, Allowed: a.table.host.Allowed}
-	if f.ir.Library {
-		if f.ir.Body == nil || f.ir.Kind == ir.LambdaFunc {
-			return ""
-		}
-		return rows.Of(a.table.program, host, f.ir)[f.ir]
-	}
-	if a.rows == nil {
-		a.rows = rows.Of(a.table.program, host)
+	switch {
+	case f.ir.Library && (f.ir.Body == nil || f.ir.Kind == ir.LambdaFunc):
+		return ""
+	case f.ir.Library:
+		return a.inferRows(f.ir)[f.ir]
+	case a.rows == nil:
+		a.rows = a.inferRows()
 	}
 	return a.rows[f.ir]
+}
+
+// inferRows finds none in a script that takes too much work.
+func (a *Analysis) inferRows(library ...*ir.Func) (found map[*ir.Func]string) {
+	if found = map[*ir.Func]string{}; !a.table.finished {
+		return found
+	}
+	host := rows.Host{Signatures: a.table.host.Signatures, Allowed: a.table.host.Allowed, Effort: diag.NewEffort(a.Sources...)}
+	defer host.Effort.Rescue(func(diag.List) {})
+	return rows.Of(a.table.program, host, library...)
 }
 
 // InferredRow is the row of a function that does not declare one, and the place where `uses` would stand.

@@ -21,8 +21,8 @@ type Outlook struct {
 	Bare bool
 	// Call is the innermost call whose parentheses hold the place, or nil.
 	Call *OpenCall
-	// Parsed is set if the script has no syntax errors.
-	Parsed bool
+	// Final is set if mending the script's syntax would tell no more.
+	Final bool
 }
 
 // OpenCall is a call whose arguments are being typed.
@@ -47,14 +47,14 @@ type cursor struct {
 }
 
 // OutlookAt checks a script to see what could be written at an offset in one of its sources.
-func OutlookAt(sources []*diag.Source, host Host, source *diag.Source, offset int) Outlook {
+func OutlookAt(sources []*diag.Source, host Host, source *diag.Source, offset int) (outlook Outlook) {
 	place := &cursor{at: source.Span(offset, offset)}
 	host.table = &table{sources: sources, cursor: place}
 	effort := diag.NewEffort(sources...)
-	defer effort.Rescue(func(diag.List) {}) // the outlook is then empty
+	defer effort.Rescue(func(diag.List) { outlook.Final = true })
 	c := checkScript(sources, host, effort)
 	host.table.muted = true
-	place.outlook.Parsed = c.parsed
+	place.outlook.Final = c.parsed
 	for _, sym := range place.names {
 		place.outlook.Names = append(place.outlook.Names, c.symbolOf(sym))
 	}
@@ -147,6 +147,13 @@ func (c *checker) isWithinReach(each found, s *site) bool {
 		failure := c.bindReceivers(&candidate{found: each, fn: c.signature(f)}, s)
 		return failure == nil || failure.stage != wrongReceiver
 	})
+}
+
+// noteArguments looks for the cursor in type arguments that are too few or too many, as they are while being typed.
+func (t *table) noteArguments(written []*syntax.TypeArg, from *scope) {
+	if t != nil && t.cursor != nil {
+		t.resolveTypeArgs(written, nil, from)
+	}
 }
 
 // noteTypePlace offers the types in a scope, or only the effects.

@@ -16,8 +16,8 @@ type table struct {
 	written map[diag.Span]Use
 	// implied holds the choices that no name spells out, such as those of operators.
 	implied []Use
-	// typed is set if the script has no syntax or type errors.
-	typed bool
+	// finished is set if the checker came to its end, and typed if it then had no syntax or type errors.
+	finished, typed bool
 	// cursor is nil unless someone is typing.
 	cursor *cursor
 	// muted is set while the table itself looks names up.
@@ -53,6 +53,7 @@ func spells(at diag.Span, name string) bool { return strings.Trim(at.Text(), "`@
 func (t *table) start(c *checker) {
 	if t != nil {
 		t.checker, t.written, t.implied = c, map[diag.Span]Use{}, nil
+		t.finished, t.typed = false, false
 		if t.cursor != nil {
 			*t.cursor = cursor{at: t.cursor.at}
 		}
@@ -61,7 +62,7 @@ func (t *table) start(c *checker) {
 
 func (t *table) finish() {
 	if t != nil {
-		t.typed = !t.errors.HasErrors()
+		t.finished, t.typed = true, !t.errors.HasErrors()
 	}
 }
 

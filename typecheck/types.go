@@ -236,6 +236,7 @@ func (c *checker) applyType(sym symbol, written []*syntax.TypeArg, at diag.Span,
 	}
 	if len(written) != len(params) {
 		c.wrongTypeArgCount(name, params, at)
+		c.host.table.noteArguments(written, s)
 		return c.invalid
 	}
 	if len(params) == 0 {
@@ -325,6 +326,9 @@ func (c *checker) nameTypeParams(written []*syntax.TypeParam, s *scope) (params 
 			params = append(params, sym.typ)
 		}
 		c.bind(s, sym)
+		for _, again := range each.Constrained {
+			c.host.table.note(again.Span(), sym, nil)
+		}
 	}
 	s.typeParams = slices.Concat(s.typeParams, params)
 	return params, rowParams

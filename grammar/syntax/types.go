@@ -66,6 +66,8 @@ type TypeParam struct {
 	Name     *Name
 	// Bounds holds the bound after the colon, and then those from the declaration's `where`.
 	Bounds []Type
+	// Constrained holds the name as it stands in each of those from the `where`.
+	Constrained []*Name
 }
 
 // Row is the list after `uses`. `uses none` has no entries.

@@ -41,7 +41,7 @@ func (s Script) outlook(at diag.Span, filler string, sought func(typecheck.Outlo
 		if added != "" && !parsesAt(source, at.Source.LineSpan(at.Line()).Start, len(before)) {
 			continue
 		}
-		if outlook = typecheck.OutlookAt(sources, s.Host, source, len(before)); sought(outlook) || outlook.Parsed {
+		if outlook = typecheck.OutlookAt(sources, s.Host, source, len(before)); sought(outlook) || outlook.Final {
 			break
 		}
 	}

@@ -39,6 +39,7 @@ func TestRename(t *testing.T) {
 		"try { } catch (‸old: Exception) { println(old) }",
 		"val ‸old by lazy { 1 }\nprintln(old)",
 		"interface ‸old { fun f() = 1 }\nclass B : old { override fun f() = super<old>.f() }",
+		"fun <‸old> f(x: old) where old : Comparable<old> = x",
 		"typealias ‸old = List<Int>\nval x: old = listOf()",
 		"@import(\"mail\")\nval ‸old = 1; mail.purge(); println(old)",
 	} {
