@@ -18,6 +18,8 @@ const MaxActorName = 256
 var (
 	// ErrActorExists is the error for creating an actor under a name that is taken.
 	ErrActorExists = errors.New("an actor of that name exists already")
+	// ErrKeyReused is the error for a call whose idempotency key an earlier, different call has had.
+	ErrKeyReused = errors.New("has been used for another entry point or input")
 	// ErrActorWaiting says that a call was not begun, because an earlier one waits for a person. The result's Pending
 	// says for what.
 	ErrActorWaiting = errors.New("the actor waits for an earlier call to be approved or settled")

@@ -221,7 +221,7 @@ func (a *activation) recall(ctx context.Context, call storedCall) (*Result, erro
 		return nil, fmt.Errorf("the receipt of the key %q is damaged: %w", call.Key, err)
 	}
 	if r.Request != call.Request {
-		return nil, invalidf("the idempotency key %q has been used for another entry point or input", call.Key)
+		return nil, invalidf("the idempotency key %q %w", call.Key, ErrKeyReused)
 	}
 	result := &Result{RunID: r.Run, Status: r.Status, Value: r.Value, Writes: r.Writes, Labels: r.Labels}
 	if r.Status != StatusOK {

@@ -82,7 +82,12 @@ func (j *Journal) offspring(ctx context.Context, ancestor *Run, call int64) (fou
 	if budget := ancestor.Start().Budget; budget != nil && budget.Children == 0 {
 		return nil, nil
 	}
-	later, err := j.List(ctx, Filter{Since: ancestor.Start().At.Time()})
+	meanwhile := Filter{Since: ancestor.Start().At.Time()}
+	if ancestor.End != nil {
+		const slack = time.Minute // for the clocks of other machines
+		meanwhile.Until = ancestor.End.At.Time().Add(slack)
+	}
+	later, err := j.List(ctx, meanwhile)
 	family := map[string]bool{}
 	for _, run := range slices.Backward(later) {
 		if family[run.Parent] || run.Parent == ancestor.ID && (call == AnyCall || call == run.ParentCall) {

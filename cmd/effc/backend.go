@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
 	"github.com/effc/effc"
@@ -63,33 +62,6 @@ func (f *backendFlags) addNATS(command *cobra.Command) {
 
 // clustered goes by the flag's presence, so that an empty URL, as from a variable that is not set, is an error.
 func (f *backendFlags) clustered() bool { return f.command.Flags().Changed("nats") }
-
-func (f *backendFlags) connection() (options []nats.Option, _ error) {
-	if f.credentials != "" {
-		options = append(options, nats.UserCredentials(f.credentials))
-	}
-	if f.seed != "" {
-		option, err := nats.NkeyOptionFromSeed(f.seed)
-		if err != nil {
-			return nil, fmt.Errorf("--nats-nkey: %w", err)
-		}
-		options = append(options, option)
-	}
-	if f.authority != "" {
-		options = append(options, nats.RootCAs(f.authority))
-	}
-	if f.certificate != "" {
-		options = append(options, nats.ClientCert(f.certificate, f.key))
-	}
-	// Other users can read a command line, but not an environment.
-	if token := os.Getenv("EFFC_NATS_TOKEN"); token != "" {
-		options = append(options, nats.Token(token))
-	}
-	if user := os.Getenv("EFFC_NATS_USER"); user != "" {
-		options = append(options, nats.UserInfo(user, os.Getenv("EFFC_NATS_PASSWORD")))
-	}
-	return options, nil
-}
 
 func (f *backendFlags) open(ctx context.Context, state string, host *hostFlags) (_ store.Backend, err error) {
 	if f.clustered() {
@@ -145,6 +117,9 @@ func (f *backendFlags) withService(ctx context.Context, host *hostFlags, config 
 	s, err := service.New(config)
 	if err != nil {
 		return err
+	}
+	if f.clustered() {
+		fmt.Fprintf(os.Stderr, "effc: this machine signs as %s\n", s.Signer())
 	}
 	return errors.Join(work(s), s.Close())
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"log"
 	"net/http"
@@ -143,14 +142,9 @@ func (f *serveFlags) load() error {
 		return usagef("%s: a token that other machines use needs at least %d characters; remove the file to have one made", f.tokenFile, web.MinToken)
 	}
 	if f.certFile != "" {
-		chain, chainErr := readFile(f.certFile, access.MaxSize)
-		key, keyErr := readFile(f.keyFile, access.MaxSize)
-		if err := errors.Join(chainErr, keyErr); err != nil {
-			return err
-		}
-		certificate, err := tls.X509KeyPair(withoutMark(chain), withoutMark(key))
+		certificate, err := readKeyPair(f.certFile, f.keyFile)
 		if err != nil {
-			return usagef("cannot use %s with %s: %w", f.certFile, f.keyFile, err)
+			return err
 		}
 		f.certificate.Store(&certificate)
 	}

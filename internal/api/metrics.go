@@ -17,7 +17,6 @@ import (
 
 	"github.com/effc/effc"
 	"github.com/effc/effc/internal/access"
-	"github.com/effc/effc/internal/service"
 )
 
 // The service and the scopes keep their own counts, so a scrape only has to write them down. Prometheus's registry
@@ -42,8 +41,8 @@ func (c *call) metrics() error {
 
 func (s *server) gather(ctx context.Context, all families) {
 	s.requests.gather(all)
-	for name, tenant := range s.tenants.Range {
-		all.addUsage(name.(string), tenant.(*service.Tenant).Host().Usage())
+	for _, scope := range s.Service.Scopes() {
+		all.addUsage(scope.Tenant().Name, scope.Usage())
 	}
 	stats := s.Service.Stats()
 	all.add("effc_runs_accepted_total", "Runs that were queued.", float64(stats.Accepted))

@@ -39,15 +39,17 @@ type server struct {
 	mux      *http.ServeMux
 	document func() (map[string]any, error)
 	requests requestCounts
-	// rooms has the *room of each tenant and role, and tenants each *service.Tenant that has made a request.
-	rooms, tenants sync.Map
+	// rooms has the *room of each tenant and role.
+	rooms sync.Map
 }
 
 // New makes the API's handler.
-func New(config Config) http.Handler {
+func New(config Config) http.Handler { return newHandler(config, routes()) }
+
+func newHandler(config Config, served []route) http.Handler {
 	s := &server{Config: config, mux: http.NewServeMux(), document: sync.OnceValues(readDescription)}
 	s.requests.byRoute = map[string]*routeCounts{}
-	for _, route := range routes() {
+	for _, route := range served {
 		s.mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, route) })
 	}
 	s.mux.HandleFunc("/", s.serveUnknown)
@@ -166,7 +168,6 @@ func (s *server) identify(c *call) (err error) {
 	if held != nil && c.tenant.Host().CheckLease(held) != nil {
 		return web.Unauthorized(advice)
 	}
-	s.tenants.LoadOrStore(who.Tenant, c.tenant)
 	return nil
 }
 

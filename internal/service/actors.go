@@ -63,8 +63,8 @@ func (t *Tenant) install(ctx context.Context, work actorWork) (*Run, error) {
 	return t.dispatch(ctx, work)
 }
 
-// CallActor makes a call wherever the actor is live. A call that was not begun, because an earlier one waits for a
-// person, has the status waiting and that call's questions.
+// CallActor makes a call wherever the actor is live. While an earlier call waits for a person, it is not begun, and
+// fails with ErrConflict.
 func (t *Tenant) CallActor(ctx context.Context, name string, call ActorCall) (*Run, error) {
 	return t.dispatch(ctx, actorWork{Step: callActor, Name: name, Order: newOrder(Code{}, call.Entry, call.Input, call.Grant), Key: call.IdempotencyKey})
 }
@@ -116,7 +116,7 @@ func (t *Tenant) perform(ctx context.Context, work *actorWork) actorReply {
 		return actorReply{Busy: refusal}
 	case errors.Is(err, actor.ErrNotFound), errors.Is(err, ErrNotFound):
 		return actorReply{Missing: err.Error()}
-	case errors.Is(err, effc.ErrActorExists):
+	case errors.Is(err, effc.ErrActorExists), errors.Is(err, effc.ErrActorWaiting), errors.Is(err, effc.ErrKeyReused):
 		return actorReply{Conflict: err.Error()}
 	case errors.Is(err, actor.ErrFenced), errors.Is(err, journal.ErrConflict), errors.Is(err, effc.ErrClosed):
 		return actorReply{Interrupted: err.Error()}

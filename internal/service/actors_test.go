@@ -81,6 +81,8 @@ func TestCallsReachAnActorFromEveryProcess(t *testing.T) {
 		r.equal(len(r.call(acme, name, actorCall("size", large))), len(large)+2)
 
 		waiting := r.want(r.ok(acme.CallActor(r.ctx(), name, actorCall("ask", "asked"))), effc.StatusWaiting)
+		_, err = acme.CallActor(r.ctx(), name, actorCall("add", ""))
+		r.refused(err, service.ErrConflict)
 		pending, err := acme.Pending(r.ctx())
 		r.equal([]any{len(pending), err}, []any{1, nil})
 		r.ok(acme.Approve(r.ctx(), pending[0].ID, "bo"))
@@ -162,6 +164,9 @@ func TestACallWithAKeyOutlastsItsActorsOwner(t *testing.T) {
 		r.must(former.Drain(r.ctx()))
 		r.equal([]string{got, r.call(acme, "a", keyed)}, "[1 1]")
 		r.wantWrites("w 0")
+		keyed.Input = call("write", "other").Input
+		_, err := acme.CallActor(r.ctx(), "a", keyed)
+		r.refused(err, service.ErrConflict)
 	})
 }
 

@@ -65,10 +65,10 @@ type Config struct {
 
 // Service accepts work, and does it. It is safe for concurrent use.
 type Service struct {
-	config  Config
-	backend store.Backend
-	root    *effc.Host
-	key     ed25519.PrivateKey
+	config     Config
+	backend    store.Backend
+	root       *effc.Host
+	signingKey ed25519.PrivateKey
 	// worker names this process among all that share the backend.
 	worker string
 	terms  terms
@@ -109,18 +109,18 @@ func New(config Config) (*Service, error) {
 	s.taking, s.stopTaking = context.WithCancel(context.Background())
 	s.running, s.stopRuns = context.WithCancel(context.Background())
 	s.drained, s.noteEmpty = context.WithCancel(context.Background())
-	if err := s.start(); err != nil {
+	if err := s.begin(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Service) start() error {
+func (s *Service) begin() error {
 	key, err := artifact.UserKey(s.config.StateDir)
 	if err != nil {
 		return err
 	}
-	s.key = key.Private()
+	s.signingKey = key.Private()
 	if _, err := s.trusted(); err != nil {
 		return err
 	}
@@ -194,7 +194,7 @@ func (s *Service) Worker() string { return s.worker }
 
 // Signer is this machine's public key, as a line of another's trusted-signers.
 func (s *Service) Signer() string {
-	return artifact.Signer(s.key.Public().(ed25519.PublicKey)).String()
+	return artifact.Signer(s.signingKey.Public().(ed25519.PublicKey)).String()
 }
 
 func (s *Service) warn(what string, err error) {

@@ -76,7 +76,7 @@ func (s *Service) Tenant(name string) (*Tenant, error) {
 	}
 	t := &Tenant{Service: s, name: name, limits: limitsOf(quota, s.config.Slots)}
 	host, err := s.root.Scope(name, quota, effc.WithJournal(watchedStore{s.backend.Journal(name), t},
-		journal.SignWith(s.key), journal.TrustFrom(s.trusted), journal.ApproveWithin(s.config.Patience),
+		journal.SignWith(s.signingKey), journal.TrustFrom(s.trusted), journal.ApproveWithin(s.config.Patience),
 		journal.KeepFor(0), // sweeps erase, so that no run waits for it
 	))
 	if errors.Is(err, effc.ErrClosed) {
@@ -88,6 +88,9 @@ func (s *Service) Tenant(name string) (*Tenant, error) {
 	s.tenants.Store(name, t)
 	return t, nil
 }
+
+// Scopes lists the hosts of the tenants that this process has served.
+func (s *Service) Scopes() []*effc.Host { return s.root.Scopes() }
 
 // Host is the tenant's scope in this process, for what needs no queue, such as Describe and CheckLease.
 func (t *Tenant) Host() *effc.Host { return t.host }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/effc/effc"
 	"github.com/effc/effc/internal/service/store"
+	"github.com/effc/effc/lease"
 )
 
 // terms lets a relay's contract narrow what workers do for it.
@@ -124,7 +125,7 @@ func (s *Service) shareRevocations(ctx context.Context) error {
 		}
 	}
 	for _, id := range shared {
-		if _, known := slices.BinarySearch(own, id); !known {
+		if _, known := slices.BinarySearch(own, id); !known && lease.IsID(id) {
 			err = errors.Join(err, s.root.RevokeLease(id))
 		}
 	}

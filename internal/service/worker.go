@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -96,9 +97,13 @@ func (s *Service) take() (store.Delivery, error) {
 	return delivery, nil
 }
 
-// refuse leaves a job to workers that can serve its tenant.
+// refuse leaves a job to workers that can serve its tenant, unless no tenant can have that name.
 func (s *Service) refuse(delivery store.Delivery, reason error) {
 	s.warn("cannot serve a job's tenant", reason)
+	if errors.Is(reason, ErrInvalid) {
+		s.warn("cannot remove a job", delivery.Done(s.running))
+		return
+	}
 	s.warn("cannot put a job back", delivery.Later(s.running, s.backend.Lease()))
 }
 
