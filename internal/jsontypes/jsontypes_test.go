@@ -1,6 +1,7 @@
 package jsontypes
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -85,6 +86,47 @@ func TestValidator(t *testing.T) {
 	} {
 		if _, err := NewValidator(schema); err == nil {
 			t.Errorf("%s is accepted", schema)
+		}
+	}
+}
+
+// doubling makes a schema of 60 definitions, in each of which R stands for the one before.
+func doubling(definition string) string {
+	schema := `{"$ref":"#/$defs/d60","$defs":{"d0":{"properties":{"z":{"type":"string"}}}`
+	for i := range 60 {
+		schema += fmt.Sprintf(`,"d%d":%s`, i+1, strings.ReplaceAll(definition, "R", fmt.Sprintf(`{"$ref":"#/$defs/d%d"}`, i)))
+	}
+	return schema + "}}"
+}
+
+func TestClassesDoNotDouble(t *testing.T) {
+	m := NewMapper("s")
+	schema := doubling(`{"properties":{"a":{"allOf":[R,{"properties":{"x":{}}}]},"b":{"allOf":[R,{"properties":{"y":{}}}]}}}`)
+	if got := m.Result("get", schema); got.Kind != effects.Record || len(m.Types()) > 1000 {
+		t.Errorf("got %s, and %d classes", got, len(m.Types()))
+	}
+}
+
+func TestValidationDoesNotDouble(t *testing.T) {
+	const twice = `{"allOf":[{"items":{"$ref":"#"}},{"items":{"$ref":"#"}}]}`
+	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+	for _, c := range []struct {
+		schema, value string
+		want          error
+	}{
+		{doubling(`{"allOf":[R,R]}`), `{}`, errTooCostly},
+		{doubling(`{"oneOf":[R,R]}`), `{}`, errTooCostly},
+		{twice, nested(60), errTooCostly},
+		{twice, nested(10), nil},
+		{doubling(`{"properties":{"a":R,"b":R}}`), `{"a":{"b":{}}}`, nil},
+		{`{"items":{"anyOf":[{"type":"string"},{"type":"integer"}]}}`, "[" + strings.Repeat("1,", 50_000) + "1]", nil},
+	} {
+		v, err := NewValidator(c.schema)
+		if err == nil {
+			err = v.Check([]byte(c.value))
+		}
+		if !errors.Is(err, c.want) {
+			t.Errorf("%.80s on %.20s: got %v, want %v", c.schema, c.value, err, c.want)
 		}
 	}
 }

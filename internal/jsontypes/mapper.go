@@ -94,10 +94,13 @@ type document struct {
 	root      gjson.Result
 	arguments bool
 	known     map[string]*class
+	// room counts down the classes without a name of their own, of which references can make ever more.
+	room int
 }
 
 func (m *Mapper) open(title, schema string, arguments bool) *document {
-	return &document{Mapper: m, title: title, root: gjson.Parse(schema), arguments: arguments}
+	const spareClasses, shortestObject = 200, len(`{"properties":{"a":{}}}`)
+	return &document{Mapper: m, title: title, root: gjson.Parse(schema), arguments: arguments, room: spareClasses + len(schema)/shortestObject}
 }
 
 var scalars = map[string]effects.Kind{
@@ -113,7 +116,7 @@ func (d *document) typeOf(s shape, name string, depth int) effects.Type {
 		t.Mixed = t.Kind == effects.Double && d.arguments
 	case s.kind == "array" && depth < maxNesting:
 		t.Kind, t.Elem = effects.List, new(d.typeOf(flatten(d.root, s.items), name+"Item", depth+1))
-	case s.kind == "object" && depth < maxNesting && !s.varies() &&
+	case s.kind == "object" && depth < maxNesting && !s.varies() && (s.ref != "" || d.room > 0) &&
 		slices.ContainsFunc(s.properties, func(p property) bool { return isFieldName(p.name) }):
 		t.Kind, t.Name = effects.Record, d.record(s, name, depth)
 	default:
@@ -125,6 +128,7 @@ func (d *document) typeOf(s shape, name string, depth int) effects.Type {
 // record defines the class of an object, unless a reference has done so.
 func (d *document) record(s shape, name string, depth int) string {
 	if s.ref == "" {
+		d.room--
 		name = d.claim(name)
 		d.define(name, s, depth)
 		return name

@@ -17,6 +17,8 @@ import (
 // Validator checks values against a schema. It is safe for concurrent use.
 type Validator struct {
 	schema *jsonschema.Resolved
+	// tree is the schema as it was modernised.
+	tree any
 	rounding
 }
 
@@ -26,7 +28,7 @@ func NewValidator(text string) (*Validator, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Validator{}
+	v := &Validator{tree: tree}
 	if err := v.modernise(tree, gjson.Parse(text)); err != nil {
 		return nil, err
 	}
@@ -51,6 +53,9 @@ func (v *Validator) Check(data []byte) error {
 	}
 	if err != nil {
 		return err
+	}
+	if !affordable(v.tree, value, len(data)) {
+		return errTooCostly
 	}
 	if err := v.schema.Validate(value); err != nil {
 		return errors.New(reword(err))
