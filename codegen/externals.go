@@ -103,7 +103,8 @@ func (b *builder) intrinsic(name string, app *application, args []low.Expr) low.
 var operatorTemplates = map[string]string{
 	"+": "$ + $", "-": "$ - $", "*": "$ * $", "&": "$ & $", "|": "$ | $", "^": "$ ^ $", "negate": "-$",
 	// The conversion forbids Go to fuse the product with a sum, which it would do on some processors only.
-	"double *": "float64($ * $)", "double /": "$ / $",
+	// It turns a division by a power of two into a product, too.
+	"double *": "float64($ * $)", "double /": "float64($ / $)",
 	"shl": "$ << ($ & 63)", "shr": "$ >> ($ & 63)", "ushr": "int64(uint64($) >> ($ & 63))",
 }
 

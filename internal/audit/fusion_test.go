@@ -5,7 +5,6 @@ package audit
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -15,11 +14,20 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/effc/effc/codegen"
+	"github.com/effc/effc/internal/scripttest"
 	"github.com/effc/effc/internal/toolchain/toolchaintest"
 	"github.com/effc/effc/verifier"
 )
 
 var fusedInstruction = regexp.MustCompile(`\((.+):(\d+)\)\s+FN?M(ADD|SUB)[SD]\b`)
+
+func TestProductsAndQuotientsAreRoundedBeforeASum(t *testing.T) {
+	checked := scripttest.Check(t, "a.effc", "fun main(a: Double, b: Double) = listOf(a * b + 1.5, a / 2.0 + b)")
+	if source := scripttest.Generate(t, checked, codegen.Options{}); strings.Count(source, "float64(a ") != 2 {
+		t.Errorf("a conversion must forbid Go to fuse each of the two:\n%s", source)
+	}
+}
 
 // On arm64 Go fuses a product with a sum wherever it may, and that cannot be switched off. So this reads the code: each
 // fused instruction must come from math.FMA, which rounds alike everywhere.
@@ -90,7 +98,7 @@ func fusedPlaces(t *testing.T, module string, patterns []string) (places []place
 		}
 	}
 	if err := errors.Join(lines.Err(), build.Wait()); err != nil {
-		t.Fatal(fmt.Errorf("%w: %s", err, last))
+		t.Fatalf("%v: %s", err, last)
 	}
 	return places
 }
