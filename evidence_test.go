@@ -137,6 +137,16 @@ func TestAnApprovalCoversOneCall(t *testing.T) {
 	o.wantLetters(t, "a")
 }
 
+func TestOneApprovalIsEnoughUnderAnyContract(t *testing.T) {
+	for _, rest := range []string{"{ask: true, gives: [private]}}", asks + "}\nresult: String", asks + "}\ninput: {gives: [untrusted]}"} {
+		o := newOffice(t)
+		host := newHost(t, o.journal(t), effc.WithHandlers(o.handler()), withContract(t, "allow: {post.send: "+rest))
+		result := suspended(t, host, addressed("a"))
+		succeed(t, host.Approve(t.Context(), result.Pending[0].ID))
+		ends(t, effc.StatusOK, "a")(host.Resume(t.Context(), result.RunID))
+	}
+}
+
 func TestResumingChecksTodaysPolicy(t *testing.T) {
 	for rule, want := range map[string]struct {
 		status effc.Status

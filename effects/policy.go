@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -91,8 +92,8 @@ func (p Policy) Narrow(other Policy) Policy {
 		}
 	}
 	narrowed.Budget = p.Budget.Min(other.Budget)
-	narrowed.Artifacts = slices.Concat(p.Artifacts, other.Artifacts)
-	narrowed.Results = slices.Concat(p.Results, other.Results)
+	narrowed.Artifacts = addPins(p.Artifacts, other.Artifacts)
+	narrowed.Results = addPins(p.Results, other.Results)
 	narrowed.Input, narrowed.ResultNotAfter = p.Input.Union(other.Input), p.ResultNotAfter.Union(other.ResultNotAfter)
 	narrowed.Labelled = p.HasLabels() || other.HasLabels()
 	narrowed.Confinement = max(p.Confinement, other.Confinement)
@@ -111,8 +112,20 @@ func addLayers(layers, more []Rules) []Rules {
 	return layers
 }
 
+// addPins leaves out those that are in force already, so that a resumed run's policy has the digest that was approved.
+func addPins[T any](pins, more []T) []T {
+	pins = slices.Clip(pins)
+	for _, added := range more {
+		if !slices.ContainsFunc(pins, func(present T) bool { return reflect.DeepEqual(present, added) }) {
+			pins = append(pins, added)
+		}
+	}
+	return pins
+}
+
 // Digest identifies what the policy allows: its handlers, rules, budget and pins, but not its terms, context or secrets.
 func (p Policy) Digest() string {
+	p.Labelled = p.HasLabels() // whether or not it has been narrowed
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode(p) // a policy always encodes
 	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
