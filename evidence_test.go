@@ -138,7 +138,7 @@ func TestAnApprovalCoversOneCall(t *testing.T) {
 }
 
 func TestOneApprovalIsEnoughUnderAnyContract(t *testing.T) {
-	for _, rest := range []string{"{ask: true, gives: [private]}}", asks + "}\nresult: String", asks + "}\ninput: {gives: [untrusted]}"} {
+	for _, rest := range []string{"{ask: true, gives: [private]}}", asks + "}\nresult: {type: String}", asks + "}\ninput: {gives: [untrusted]}"} {
 		o := newOffice(t)
 		host := newHost(t, o.journal(t), effc.WithHandlers(o.handler()), withContract(t, "allow: {post.send: "+rest))
 		result := suspended(t, host, addressed("a"))
