@@ -77,7 +77,7 @@ func TestFormatHasOneStyle(t *testing.T) {
 			switch breaks := strings.Count(gap, "\n"); {
 			case breaks > 0:
 				return strings.Repeat(pick(random, "", space())+"\n", breaks+random.IntN(3)*min(breaks-1, 1)) + pick(random, "", space())
-			case strings.Contains("( [ { , ;", before) || strings.Contains(") ] } , ;", after):
+			case slices.Contains(strings.Fields("( [ { , ;"), before) || slices.Contains(strings.Fields(") ] } , ;"), after):
 				return pick(random, "", space())
 			case gap != "" || before == "." || after == ".":
 				return space()

@@ -158,12 +158,11 @@ func endOfHeading(decl *syntax.FunDecl) diag.Span {
 		return decl.Result.Span().After()
 	}
 	// No `)` lies between the one that ends the parameters and the body, except in a comment.
-	source, end := decl.Span().Source, 0
-	if decl.Block != nil {
-		end = decl.Block.Span().Start
-	} else {
-		end = decl.Expr.Span().Start
+	var body syntax.Node = decl.Block
+	if decl.Block == nil {
+		body = decl.Expr
 	}
+	source, end := body.Span().Source, body.Span().Start
 	for end > decl.Name.Span().End && source.Text[end-1] != ')' {
 		end--
 	}

@@ -53,7 +53,7 @@ func TestComplete(t *testing.T) {
 		"val m = mutableMapOf<String, List<‸": "Person -ada",
 		"for (a in listOf(ada).filter { it.‸": "name",
 		"if (ada.age<‸":                       "ada",
-		"fun f(m: Map<‸": "Person",
+		"fun f(m: Map<‸":                      "Person",
 		"fun f() uses ‸ {}":                   "Log mail -Person",
 		"fun f() uses Log.‸ {}":               "log flush",
 		"handle { 1 } with Log {\n  ‸\n}":     "log flush -ada",

@@ -68,7 +68,7 @@ func TestRenamingToAFreshNameFindsEveryUse(t *testing.T) {
 func TestCompletionOffersWhatTheAuthorWrote(t *testing.T) {
 	t.Parallel()
 	tried, missed := 0, 0
-	eachProgram(t, func(s Script, analysis *typecheck.Analysis, random *rand.Rand) {
+	eachProgram(t, func(_ Script, analysis *typecheck.Analysis, random *rand.Rand) {
 		used := slices.DeleteFunc(written(analysis), typecheck.Use.Declares)
 		for range *tries {
 			use := used[random.IntN(len(used))]
