@@ -37,6 +37,8 @@ type Report struct {
 	// Flows says what can reach each call that writes or has a limit on labels, if the contract has labels.
 	Flows     []CallFlow `json:"flows,omitempty"`
 	Functions []Function `json:"functions,omitempty"`
+	// Stored names the variables and objects that an actor keeps.
+	Stored []string `json:"stored,omitempty"`
 	// Diagnostics holds warnings as well as errors.
 	Diagnostics Diagnostics `json:"diagnostics"`
 	// Addition is what the contract lacks, if that alone keeps the script out.
@@ -48,17 +50,22 @@ type Report struct {
 // Check infers a script's types and effects, and builds nothing. With the error of a rejected script comes a
 // report, which has its effects if only the contract keeps it out.
 func (h *Host) Check(ctx context.Context, sources ...Source) (*Report, error) {
-	return h.checkBy(ctx, nil, sources)
+	return h.checkBy(ctx, nil, false, sources)
+}
+
+// CheckActor is Check for a script that is to be compiled AsActor.
+func (h *Host) CheckActor(ctx context.Context, sources ...Source) (*Report, error) {
+	return h.checkBy(ctx, nil, true, sources)
 }
 
 // checkBy checks a script whose author has been shown data with some labels.
-func (h *Host) checkBy(ctx context.Context, author Labels, sources []Source) (*Report, error) {
+func (h *Host) checkBy(ctx context.Context, author Labels, actor bool, sources []Source) (*Report, error) {
 	return compileStage(ctx, h, func() (*Report, error) {
 		if err := checkNames(sources); err != nil {
 			return nil, err
 		}
 		offer := h.offerUnder(h.policy)
-		if offer.Flow != nil {
+		if offer.Actor = actor; offer.Flow != nil {
 			offer.Flow.Author = author
 		}
 		checked, diagnostics := check(sources, offer)
@@ -78,7 +85,9 @@ func (h *Host) checkBy(ctx context.Context, author Labels, sources []Source) (*R
 			report.Diagnostics = append(report.Diagnostics, refused...)
 			return report, err
 		}
-		report.Functions = checked.Functions
+		if report.Functions = checked.Functions; actor {
+			report.Stored = checked.Manifest.Actor.Stored
+		}
 		return report, nil
 	})
 }

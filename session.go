@@ -46,7 +46,7 @@ func (s *Session) Show(labels ...string) {
 
 // Check is Host.Check for a script that the session's caller has written.
 func (s *Session) Check(ctx context.Context, sources ...Source) (*Report, error) {
-	return s.host.checkBy(ctx, s.Labels(), sources)
+	return s.host.checkBy(ctx, s.Labels(), false, sources)
 }
 
 // sees adds what the end of a run shows.

@@ -19,7 +19,7 @@ type buildFlags struct {
 	hostFlags
 	hash            bool
 	artifact, goDir string
-	portable        bool
+	portable, actor bool
 }
 
 func buildCommand() *cobra.Command {
@@ -34,6 +34,7 @@ func buildCommand() *cobra.Command {
 	command.Flags().StringVarP(&flags.artifact, "out", "o", "", "the `ARTIFACT` to write")
 	command.Flags().StringVar(&flags.goDir, "emit-go", "", "write "+goFile+" and "+manifestFile+" into `DIR`")
 	command.Flags().BoolVar(&flags.portable, "portable", false, "link go-plugin's net/rpc server, for any go-plugin host")
+	command.Flags().BoolVar(&flags.actor, "actor", false, "build the program of an actor")
 	command.Flags().BoolVar(&flags.hash, "hash", false, "print the hash by which a contract's artifacts can pin the script")
 	return command
 }
@@ -49,6 +50,9 @@ func (f *buildFlags) build(ctx context.Context, paths []string) error {
 	var options []effc.CompileOption
 	if f.portable {
 		options = append(options, effc.Portable())
+	}
+	if f.actor {
+		options = append(options, effc.AsActor())
 	}
 	return f.withHost(func(host *effc.Host) error {
 		ctx, stop := interruptible(ctx)

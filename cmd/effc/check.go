@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,7 +17,7 @@ import (
 
 type checkFlags struct {
 	hostFlags
-	json, types bool
+	json, types, actor bool
 }
 
 func checkCommand() *cobra.Command {
@@ -31,6 +32,7 @@ func checkCommand() *cobra.Command {
 	flags.addGrant(command)
 	command.Flags().BoolVar(&flags.json, "json", false, "print one JSON object, with the diagnostics in it")
 	command.Flags().BoolVar(&flags.types, "types", false, "print each function's inferred type and effect row")
+	command.Flags().BoolVar(&flags.actor, "actor", false, "check the script as an actor, and print what it stores")
 	return command
 }
 
@@ -40,7 +42,11 @@ func (f *checkFlags) check(ctx context.Context, paths []string) error {
 		return err
 	}
 	return f.withHost(func(host *effc.Host) error {
-		report, err := host.Check(ctx, sources...)
+		check := host.Check
+		if f.actor {
+			check = host.CheckActor
+		}
+		report, err := check(ctx, sources...)
 		if report == nil {
 			return err
 		}
@@ -83,6 +89,9 @@ func (f *checkFlags) printReport(report *effc.Report) error {
 		fmt.Fprintf(&text, "%-8s %s, line %d: %s\n", heading, flow.Operation, flow.Line, flowText(flow))
 	}
 	fmt.Fprintf(&text, "may not: %s\n", mayNot)
+	if f.actor {
+		fmt.Fprintf(&text, "stores:  %s\n", cmp.Or(strings.Join(report.Stored, ", "), "nothing"))
+	}
 	if len(report.Results) > 0 {
 		fmt.Fprintf(&text, "result:  must be %s\n", strings.Join(report.Results, " and "))
 	}
