@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -144,7 +145,8 @@ func memoryOf(process string) (int64, error) {
 // goMemory is the heap and the stacks that are in use.
 func goMemory() int64 {
 	var stats runtime.MemStats
-	runtime.GC()
+	runtime.GC() // a pool takes two collections to empty
+	debug.FreeOSMemory()
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc + stats.StackInuse)
 }
@@ -172,6 +174,7 @@ func sleepingMemory(t troupe) error {
 }
 
 func liveMemory(t troupe) error {
+	goMemory()
 	before, err := memoryOf("self")
 	for _, step := range []struct {
 		name, entry string

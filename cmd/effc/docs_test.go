@@ -90,6 +90,8 @@ func TestQuotedCodeIsReal(t *testing.T) {
 		{"docs/tutorial.md", "kotlin", "samples/effects/*.effc"},
 		{"docs/testing.md", "kotlin", "samples/tested/*.effc"},
 		{"docs/go-api.md", "go", "example_test.go"},
+		{"docs/actors.md", "go", "example_actor_test.go"},
+		{"docs/actors.md", "kotlin", "samples/auction/*.effc"},
 		{"docs/tenants.md", "go", "example_scope_test.go"},
 	} {
 		var originals strings.Builder
