@@ -137,7 +137,13 @@ func (s *stage) until(what string, holds func() bool) {
 
 func (s *stage) untilState(a *effc.Actor, fragment string) {
 	s.Helper()
-	s.until(fragment, func() bool { return strings.Contains(string(s.inspect(a).State), fragment) })
+	var last *effc.ActorInfo
+	defer func() {
+		if s.Failed() && last != nil {
+			s.Logf("the actor was last %s, in commit %d; unfinished: %q %v", last.State, last.Version, last.Unfinished, last.Pending)
+		}
+	}()
+	s.until(fragment, func() bool { last = s.inspect(a); return strings.Contains(string(last.State), fragment) })
 }
 
 // clerk is the one program of most tests, since each takes a while to build.

@@ -72,7 +72,10 @@ func (a *activation) own(ctx context.Context) error {
 		return withStatus(StatusUnverified, fmt.Errorf("the actor %q: %w", a.name, err))
 	}
 	a.known = true
-	a.schedule()
+	// What is due already is the poll's to find, or an actor that cannot get on would be visited without a pause.
+	if a.record.wake().After(time.Now()) {
+		a.schedule()
+	}
 	return nil
 }
 

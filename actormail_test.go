@@ -265,3 +265,63 @@ func TestCreationThatFailsLeavesNoActor(t *testing.T) {
 	}
 	s.want(s.create(host, "c", clerk), "add", "1")
 }
+
+// narrowStore refuses posts or renewals while it is told to.
+type narrowStore struct {
+	actor.Store
+	full, cutOff *atomic.Bool
+}
+
+func (n narrowStore) Post(ctx context.Context, name string, body []byte) error {
+	if n.full.Load() && name == "/slow" {
+		return actor.ErrInboxFull
+	}
+	return n.Store.Post(ctx, name, body)
+}
+
+func (n narrowStore) Renew(ctx context.Context, lease actor.Lease, term time.Duration) error {
+	if n.cutOff.Load() && lease.Owner == "cut off" {
+		return errFlaky
+	}
+	return n.Store.Renew(ctx, lease, term)
+}
+
+func TestFullInboxHoldsUpOnlyItsOwnMessages(t *testing.T) {
+	s := newStage(t)
+	store := narrowStore{s.store, new(atomic.Bool), new(atomic.Bool)}
+	s.store = store
+	host := s.host()
+	from, slow, quick := s.create(host, "from", clerk), s.create(host, "slow", clerk), s.create(host, "quick", clerk)
+	store.full.Store(true)
+	s.want(from, `tell {"to": "slow", "entry": "note", "inputs": [{"text": "1"}, {"text": "2"}]}`, "")
+	s.want(from, `tell {"to": "quick", "entry": "add", "inputs": [{}]}`, "")
+	s.untilState(quick, `"count":1`)
+	s.until("two are left", func() bool { return s.inspect(from).Unsent == 2 })
+	store.full.Store(false)
+	s.untilState(slow, `["1\u003cfrom","2\u003cfrom"]`)
+}
+
+func TestOwnerWhoseLeaseHasLapsedGivesNoStaleAnswer(t *testing.T) {
+	s := newStage(t)
+	store := narrowStore{s.store, new(atomic.Bool), new(atomic.Bool)}
+	s.store = store
+	old := s.create(s.host(s.withActors(effc.ActorOwner("cut off"), effc.ActorLease(50*time.Millisecond))), "c", clerk)
+	store.cutOff.Store(true)
+	next := s.host().Actor("c")
+	s.until("the lease lapses", func() bool { _, err := s.call(next, "add"); return err == nil })
+	s.refused(old, "peek", effc.StatusBusy, "is live at")
+}
+
+func TestMessagesWaitWhileTheContractKeepsTheirActorOut(t *testing.T) {
+	s := newStage(t)
+	first := s.host()
+	s.want(s.create(first, "c", clerk), `later {"entry": "add", "millis": 100, "input": {}}`, "")
+	succeed(t, first.Close())
+	if string(s.inspect(s.host(s.withActors(effc.ActorPoll(0))).Actor("c")).State) != `{"count":0,"log":[]}` {
+		t.Skip("the machine is so slow that the alarm has rung")
+	}
+	strict := s.host(withContract(t, "allow: {actor.*: {}}"))
+	s.until("the host is told", func() (told bool) { s.locked(func() { told = len(s.failures) > 0 }); return told })
+	succeed(t, strict.Close())
+	s.untilState(s.host().Actor("c"), `"count":1`)
+}

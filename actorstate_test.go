@@ -160,3 +160,41 @@ func TestUpgradeKeepsAlarmsAbleToRing(t *testing.T) {
 	_, err := a.Upgrade(t.Context(), compile(t, host, shop, effc.AsActor()))
 	wantError(t, err, effc.StatusInvalid, `the alarm "peek" could not ring`)
 }
+
+func TestActorWithTasksHandlersAndChildren(t *testing.T) {
+	const source = `effect Ask { fun ask(): Int }
+val answer = handle { Ask.ask() + 1 } with Ask { ask() -> resume(41) }
+val names = listOf(1, 2).parallelMap { mail.read() + it }
+val sent = mutableListOf<Int>()
+export fun go(): Int = handle {
+    names.parallelMap { actor.put(it, Ask.ask()); mail.read() }.size + answer
+} with Ask { ask() -> resume(sent.size) }
+export fun later() { async { sent.add(mail.send("later")) } }
+export fun child(): String = spawn.run("actor.put(\"k\", 1)", "allow: {actor.put: {}}").error ?: "no error"`
+	s := newStage(t)
+	host := s.host(withContract(t, "handlers: {spawn: {spawn: {}}}\nauto_import: true\nallow: {actor.*: {}, mail.*: {}, spawn.run: {}}\nbudget: {children: 1}"))
+	a := s.create(host, "a", source)
+	for range 2 {
+		s.want(a, "go", "44")
+		s.want(a, "later", "")
+		s.want(a, "later", "")
+		s.sleep(a)
+	}
+	if state := string(s.inspect(a).State); state != `{"names":["eve1","eve2"],"sent":[1,2,3,4]}` {
+		t.Errorf("the state is %s", state)
+	}
+	if result, err := s.call(a, "child"); err != nil || !strings.Contains(string(result.Value), "only a call of an actor") {
+		t.Errorf("a child used its parent's storage: %s, %v", result.Value, err)
+	}
+}
+
+func TestPortableActor(t *testing.T) {
+	s := newStage(t)
+	host := s.host()
+	a, err := host.OpenActor(t.Context(), "a", compile(t, host, shop, effc.AsActor(), effc.Portable()))
+	succeed(t, err)
+	s.want(a, "add", "1")
+	s.sleep(a)
+	s.want(a, "add", "2")
+	s.want(a, "add", "3")
+}

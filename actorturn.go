@@ -39,8 +39,8 @@ type turn struct {
 	// staged counts the bytes that the script has added to the commit.
 	staged int
 	// reachable holds the actors that the call has sent to.
-	reachable map[string]bool
-	over      bool
+	reachable   map[string]bool
+	over, wrote bool
 }
 
 type turnKey struct{}
@@ -105,6 +105,10 @@ func (t *turn) begin(ctx context.Context, input json.RawMessage) (_ *Result, err
 	if t.request, err = t.program.request(t.config); err == nil {
 		t.request.Input = input
 		err = t.startMarks(ctx, &t.request)
+	}
+	if call := t.storedCall; err != nil && call.awaitsRecord() && (!is[Diagnostics](err) || len(call.Sent)+len(call.After) == 0) {
+		// The contract stands in the way of every call, and may be mended, so this one is kept.
+		err = &runner.WakeError{Cause: err}
 	}
 	if err != nil {
 		return t.conclude(ctx, nil, err)
@@ -184,19 +188,6 @@ func (t *turn) Grant() ([]byte, error) { return t.host.keepGrant(t.config, t.req
 
 var errTurnOver = runner.Ending(StatusCancelled, "", errors.New("the call is over"))
 
-// Fence implements runner.Keeper. Before the first write, Hold asks the store anyway.
-func (t *turn) Fence() error {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if t.over {
-		return errTurnOver
-	}
-	if t.record.Pending == nil {
-		return t.stillOwner(0)
-	}
-	return t.stillOwner(t.system.term)
-}
-
 // Hold implements runner.Keeper.
 func (t *turn) Hold(run string) error {
 	t.mutex.Lock()
@@ -204,7 +195,9 @@ func (t *turn) Hold(run string) error {
 	if t.over {
 		return errTurnOver
 	}
-	t.detach()
+	if t.detach(); t.record.Pending != nil {
+		return t.stillOwner(t.system.term)
+	}
 	return t.markPending(run)
 }
 
@@ -258,6 +251,7 @@ func (t *turn) Commit(state []byte, result *Result) error {
 	if err := t.checkRoom(c, commit.Size()); err != nil {
 		return err
 	}
+	t.wrote = true
 	return t.write(t.ctx, c, commit)
 }
 
@@ -310,7 +304,7 @@ func (t *turn) checkRoom(c *change, commitSize int) error {
 // conclude stores what must be known of a call that has not committed.
 func (t *turn) conclude(ctx context.Context, result *Result, err error) (*Result, error) {
 	if err == nil || !t.known {
-		if t.known {
+		if t.known && t.wrote {
 			t.schedule()
 		}
 		return result, err

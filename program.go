@@ -126,6 +126,9 @@ func (p *Program) request(config runConfig) (request runner.Request, err error) 
 	if p.closed.Load() {
 		return request, ErrClosed
 	}
+	if config.turn == nil && (config.key != "" || config.discard != nil) {
+		return request, invalidf("effc.WithIdempotencyKey and effc.Discarding are for actors, and not for a run")
+	}
 	h := p.host
 	request = runner.Request{
 		Entry: config.entry, Output: config.output, Trace: config.trace, Handlers: slices.Concat(h.handlers, config.handlers),

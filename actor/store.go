@@ -45,7 +45,8 @@ func (e *OwnedError) Error() string {
 	return fmt.Sprintf("the actor %q is live at %q", e.Actor, e.Owner)
 }
 
-// Lease is the right to change one actor. Of an actor's leases, each has a higher Epoch than all before it.
+// Lease is the right to change one actor. Of an actor's leases, each has a higher Epoch than all before it,
+// and more than 0.
 type Lease struct {
 	Actor, Owner string
 	Epoch        int64

@@ -32,7 +32,6 @@ type restoredTable struct {
 
 // RestoreState sets the variables, which are the fields of a shape, from the state that the host has sent.
 func RestoreState(root int) {
-	payBytes(len(state.known))
 	Pay(int64(len(state.known)))
 	stored, err := wire.ParseState(state.known)
 	if err != nil {

@@ -137,7 +137,7 @@ func (w *Writer) Add(event Event) error {
 	}
 	full, err := w.enqueue(event, Committed)
 	if full {
-		return w.flush()
+		return w.Flush()
 	}
 	return err
 }
@@ -150,7 +150,7 @@ func (w *Writer) Commit(event Event, durability Durability) error {
 	if _, err := w.enqueue(event, durability); err != nil {
 		return err
 	}
-	return w.flush()
+	return w.Flush()
 }
 
 // Finish commits the last event. Nothing is recorded after it.
@@ -175,7 +175,7 @@ func (w *Writer) enqueue(event Event, durability Durability) (full bool, err err
 		return false, w.err
 	}
 	if len(w.group.events) == 0 {
-		w.timer = time.AfterFunc(groupDelay, func() { _ = w.flush() }) // the next event meets the error
+		w.timer = time.AfterFunc(groupDelay, func() { _ = w.Flush() }) // the next event meets the error
 	}
 	event.At = MomentOf(time.Now())
 	w.group.events = append(w.group.events, event)
@@ -184,7 +184,11 @@ func (w *Writer) enqueue(event Event, durability Durability) (full bool, err err
 	return w.group.size >= groupSize, nil
 }
 
-func (w *Writer) flush() error {
+// Flush returns when all the events so far are in the store.
+func (w *Writer) Flush() error {
+	if w == nil {
+		return nil
+	}
 	w.committing.Lock()
 	defer w.committing.Unlock()
 	return w.commitGroup()

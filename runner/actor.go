@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/effc/effc/effects"
@@ -50,15 +51,15 @@ type Turn struct {
 
 	// saved is the state that the guest has sent, and unrecorded what it printed before its first host call.
 	saved, unrecorded []byte
+	held              atomic.Bool
 }
 
 // Keeper stores an actor on behalf of one Turn.
 type Keeper interface {
 	// Grant gives Request.Grant, once the call turns out to need a journal.
 	Grant() ([]byte, error)
-	// Fence fails if the actor has another owner. It comes before the intent of each write.
-	Fence() error
-	// Hold follows that intent and comes before the handler. From then on, no other call may change the state first.
+	// Hold comes before each write, and fails if the actor has another owner. From the first on, no other call may
+	// change the state until this one has ended.
 	Hold(run string) error
 	// Commit stores the call's changes before its end is recorded. The state is nil if it has not changed.
 	Commit(state []byte, result *Result) error
@@ -282,18 +283,22 @@ func (g *gateway) beginTurn(ctx context.Context) (err error) {
 	return err
 }
 
-// intend records that a write is about to be made, unless that would be by an actor's former owner.
+// intend records that a write is about to be made. An actor must be held first: an intent that no handler followed
+// would need an operator's word.
 func (g *gateway) intend(c *call) error {
-	turn := g.request.turn
-	if turn != nil {
-		if err := turn.Fence(); err != nil {
+	if turn := g.request.turn; turn != nil {
+		// The run must outlive the machine before the actor's record names it.
+		if turn.Past == nil && !turn.held.Load() {
+			if err := g.commit(c.decision(journal.Decided), journal.Durable); err != nil {
+				return err
+			}
+		}
+		if err := turn.Hold(g.id); err != nil {
 			return err
 		}
+		turn.held.Store(true)
 	}
-	if err := g.commit(journal.Event{Kind: journal.Intended, Call: c.id}, journal.Durable); err != nil || turn == nil {
-		return err
-	}
-	return turn.Hold(g.id)
+	return g.commit(journal.Event{Kind: journal.Intended, Call: c.id}, journal.Durable)
 }
 
 // commitTurn follows the end of a guest that has returned.
@@ -305,8 +310,14 @@ func (g *gateway) commitTurn(result *Result) error {
 	if g.past != nil && !g.relivedPast() {
 		return diverged("it ended early")
 	}
+	// Nothing takes effect whose decision is not on record.
+	if err := g.evidence.Flush(); err != nil {
+		return unrecorded(err)
+	}
 	result.Labels = g.labelsShown(OK)
-	return turn.Commit(turn.saved, result)
+	err := turn.Commit(turn.saved, result)
+	g.committed = err == nil
+	return err
 }
 
 // Ending makes the error with which a Keeper, or a handler that is effects.Staging, ends a call.

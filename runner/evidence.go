@@ -207,7 +207,8 @@ func (g *gateway) finish(result *Result, err error) error {
 		result.Pending = g.explainWait(ending)
 	}
 	result.Labels = g.labelsShown(statusOf(err))
-	if failure := g.recordEnd(result, ending, err); failure != nil && !errors.Is(err, failure) {
+	// An actor's call that has committed has succeeded, even if the journal is left without its end.
+	if failure := g.recordEnd(result, ending, err); failure != nil && !errors.Is(err, failure) && !g.committed {
 		err, result.Pending = unrecorded(failure), nil
 	}
 	if result.Status = statusOf(err); err != nil {

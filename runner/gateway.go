@@ -35,6 +35,8 @@ type gateway struct {
 	// evidence is nil for a run that is not recorded, and past for one that is neither resumed nor replayed.
 	evidence *journal.Writer
 	past     *past
+	// committed says that the run is an actor's call whose changes have been stored.
+	committed bool
 	// turn is nil unless the run is a part of a Dialogue.
 	turn *turn
 

@@ -151,7 +151,7 @@ func (s suite) leases() {
 	s.expect(s.one.Release(ctx, first), nil)
 	s.expect(s.one.Renew(ctx, again, time.Hour), nil)
 	moved := s.move(again)
-	s.equal(first.Epoch < again.Epoch && again.Epoch < moved.Epoch, true)
+	s.equal(0 < first.Epoch && first.Epoch < again.Epoch && again.Epoch < moved.Epoch, true)
 	_, err = s.one.Read(ctx, odd)
 	s.expect(err, actor.ErrNotFound)
 }
