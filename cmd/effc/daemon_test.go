@@ -21,8 +21,16 @@ type daemon struct {
 	lines <-chan string
 }
 
-// startDaemon stops the server when the test ends, and expects that to be no error.
+// startDaemon returns once the server listens.
 func startDaemon(t *testing.T, dir string, words ...string) *daemon {
+	t.Helper()
+	d := spawn(t, dir, words...)
+	d.url = d.await(t, `https?://127\.0\.0\.1:\S+`)
+	return d
+}
+
+// spawn stops the process when the test ends, and expects that to be no error.
+func spawn(t *testing.T, dir string, words ...string) *daemon {
 	t.Helper()
 	reader, writer, err := os.Pipe()
 	must(t, err)
@@ -39,7 +47,6 @@ func startDaemon(t *testing.T, dir string, words ...string) *daemon {
 			lines <- scanner.Text()
 		}
 	}()
-	d.url = d.await(t, `https?://127\.0\.0\.1:\S+`)
 	return d
 }
 

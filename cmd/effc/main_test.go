@@ -12,12 +12,14 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/effc/effc/internal/natstest"
 	"github.com/effc/effc/internal/testenv"
 )
 
 const repository = "../.."
 
 func TestMain(m *testing.M) {
+	natstest.Serve()
 	testenv.Use()
 	bin, err := os.MkdirTemp("", "effc-bin")
 	if err == nil {

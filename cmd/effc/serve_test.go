@@ -13,6 +13,8 @@ import (
 
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+
+	"github.com/effc/effc/internal/natstest"
 )
 
 const (
@@ -26,7 +28,7 @@ func TestServe(t *testing.T) {
 	s := startAPI(t, withContract(t, fmt.Sprintf(serveContract, hangsUp.URL)), http.DefaultClient, "--max-body", "8MiB")
 	for name, test := range map[string]func(*testing.T, *apiServer){
 		"runs": serveRuns, "artifacts": serveArtifacts, "approvals": serveApprovals, "labels": serveLabels, "keys": serveKeys,
-		"quota": serveQuota, "leases": serveLeases, "roles": serveRoles, "mistakes": serveMistakes,
+		"actors": serveActors, "quota": serveQuota, "leases": serveLeases, "roles": serveRoles, "mistakes": serveMistakes,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, s) })
 	}
@@ -36,6 +38,20 @@ func TestServe(t *testing.T) {
 		if !s.succeeded[pattern] && !strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
 			t.Errorf("no test has seen %s succeed", pattern)
 		}
+	}
+}
+
+func TestServeThroughNATS(t *testing.T) {
+	dir := withContract(t, fmt.Sprintf(serveContract, "127.0.0.1"))
+	cluster, err := natstest.Start(t.TempDir(), 1, "", "")
+	must(t, err)
+	t.Cleanup(cluster.Stop)
+	s := startAPI(t, dir, http.DefaultClient, "--nats", cluster.URL())
+	spawn(t, dir, "worker", "--contract", "contract.yaml", "--tenants", "tokens", "--nats", cluster.URL()).await(t, "is ready")
+	for name, test := range map[string]func(*testing.T, *apiServer){
+		"runs": serveRuns, "approvals": serveApprovals, "labels": serveLabels, "keys": serveKeys, "actors": serveActors, "leases": serveLeases,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, s) })
 	}
 }
 

@@ -76,6 +76,8 @@ paths:
       operationId: compile
       summary: Compile a script, and keep it as an artifact
       x-roles: [submitter]
+      parameters:
+        - {name: actor, in: query, description: Compile it as an actor's program, schema: {type: boolean, default: false}}
       requestBody: {$ref: "#/components/requestBodies/Script"}
       responses:
         "201": {$ref: "#/components/responses/Artifact"}
@@ -315,6 +317,107 @@ paths:
         "200": {$ref: "#/components/responses/Acknowledged"}
         default: {$ref: "#/components/responses/Refused"}
 
+  /v1/actors:
+    get:
+      operationId: listActors
+      summary: Name the tenant's actors, in order
+      x-roles: [submitter, auditor]
+      parameters:
+        - {name: after, in: query, description: The last name of the page before, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+      responses:
+        "200":
+          description: Their names
+          content:
+            application/json:
+              schema: {type: object, required: [actors], properties: {actors: {$ref: "#/components/schemas/Names"}}}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/actors/{actor}:
+    parameters: [{$ref: "#/components/parameters/actor"}]
+    put:
+      operationId: createActor
+      summary: Run a script's top-level code, and keep its state; there is an actor only if the status is ok
+      x-roles: [submitter]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: It has one of `script`, `files` and `artifact`.
+              additionalProperties: false
+              properties:
+                script: {type: string}
+                files: {$ref: "#/components/schemas/Files"}
+                artifact: {type: string, description: One that was compiled with `actor=true`}
+                budget: {$ref: "#/components/schemas/Limits"}
+                lease: {type: string, description: A lease that narrows all that the actor does}
+      responses:
+        "200": {$ref: "#/components/responses/Settled"}
+        default: {$ref: "#/components/responses/Refused"}
+    get:
+      operationId: inspectActor
+      summary: Give what is stored of an actor, without waking it
+      x-roles: [submitter, auditor]
+      parameters: [{$ref: "#/components/parameters/labelled"}]
+      responses:
+        "200": {description: Its last commit, content: {application/json: {schema: {$ref: "#/components/schemas/Actor"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+    delete:
+      operationId: deleteActor
+      summary: Remove an actor with its state, storage, alarms and messages
+      x-roles: [submitter]
+      responses:
+        "204": {description: It is gone}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/actors/{actor}/calls:
+    parameters: [{$ref: "#/components/parameters/actor"}]
+    post:
+      operationId: callActor
+      summary: Call an `export fun` in the actor's turn; a call that fails changes no stored state
+      x-roles: [submitter]
+      parameters: [{$ref: "#/components/parameters/idempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [entry]
+              additionalProperties: false
+              properties:
+                entry: {type: string}
+                input: {$ref: "#/components/schemas/Input"}
+                budget: {$ref: "#/components/schemas/Limits"}
+                lease: {type: string, description: A lease that narrows this call}
+      responses:
+        "200": {$ref: "#/components/responses/Settled"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/actors/{actor}/upgrade:
+    parameters: [{$ref: "#/components/parameters/actor"}]
+    post:
+      operationId: upgradeActor
+      summary: Give an actor another program, which takes over its state; it fails if stored data would be lost
+      x-roles: [submitter]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: It has one of `script`, `files` and `artifact`.
+              additionalProperties: false
+              properties:
+                script: {type: string}
+                files: {$ref: "#/components/schemas/Files"}
+                artifact: {type: string, description: One that was compiled with `actor=true`}
+                budget: {$ref: "#/components/schemas/Limits"}
+                lease: {type: string, description: A lease that narrows all that the actor does}
+                discard: {type: array, items: {type: string}, description: "The variables, and fields as Class.field, that may be lost"}
+      responses:
+        "200": {$ref: "#/components/responses/Settled"}
+        default: {$ref: "#/components/responses/Refused"}
+
 components:
   securitySchemes:
     bearer: {type: http, scheme: bearer, description: "A token of the server's token file, or a lease"}
@@ -322,6 +425,7 @@ components:
     run: {name: run, in: path, required: true, schema: {type: string}}
     call: {name: call, in: path, required: true, description: A pending call's id, schema: {type: string}}
     artifact: {name: artifact, in: path, required: true, schema: {type: string}}
+    actor: {name: actor, in: path, required: true, schema: {type: string, minLength: 1, maxLength: 256}}
     labelled:
       name: labelled
       in: query
@@ -501,6 +605,23 @@ components:
         version: {type: integer}
         effects: {type: [array, "null"], items: {type: string}}
         entries: {type: array, items: {type: object}}
+    Actor:
+      type: object
+      required: [name, program, version, live, bytes, alarms, unsent, pending, failures]
+      properties:
+        name: {type: string}
+        program: {type: string, description: Its artifact's hash}
+        version: {type: integer, format: int64, description: It counts the commits}
+        live: {type: boolean, description: It has a process in this server}
+        state: {type: object, description: The stored variables by name}
+        bytes: {type: integer, format: int64}
+        alarms: {type: array, items: {type: object}}
+        unsent: {type: integer, description: The messages in its outbox}
+        unfinished: {type: string, description: The run of a call that has begun to write or to wait}
+        pending: {type: array, items: {$ref: "#/components/schemas/Pending"}}
+        failures: {type: array, items: {type: object}, description: The last alarms and messages that failed}
+        labels: {$ref: "#/components/schemas/Names"}
+        withheld: {type: boolean, description: "The state, alarms and failures are left out, since they have labels"}
     Evidence:
       type: object
       description: In a list it has neither `erased` nor `events`.

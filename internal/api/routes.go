@@ -26,6 +26,7 @@ func routes() []route {
 		authors    = []access.Role{access.Submitter, access.Lessee}
 		approvers  = []access.Role{access.Approver}
 		auditors   = []access.Role{access.Auditor}
+		owners     = []access.Role{access.Submitter, access.Auditor}
 		members    = []access.Role{access.Submitter, access.Approver, access.Auditor}
 	)
 	to := func(pattern string, roles []access.Role, handle func(*call) error, query ...string) route {
@@ -39,7 +40,7 @@ func routes() []route {
 
 		to("GET /v1/effects", authors, (*call).effects, "word"),
 		to("POST /v1/check", authors, (*call).check, "types"),
-		to("POST /v1/compile", submitters, (*call).compile),
+		to("POST /v1/compile", submitters, (*call).compile, "actor"),
 		to("POST /v1/artifacts", submitters, (*call).upload),
 		to("GET /v1/artifacts", submitters, (*call).artifacts),
 		to("GET /v1/artifacts/{artifact}", submitters, (*call).artifact),
@@ -56,6 +57,13 @@ func routes() []route {
 		to("POST /v1/pending/{call}/approve", approvers, (*call).approve),
 		to("POST /v1/pending/{call}/deny", approvers, (*call).deny),
 		to("POST /v1/pending/{call}/settle", approvers, (*call).settle),
+
+		to("GET /v1/actors", owners, (*call).actors, "after", "limit"),
+		to("GET /v1/actors/{actor}", owners, (*call).inspectActor, "labelled"),
+		to("PUT /v1/actors/{actor}", submitters, (*call).createActor),
+		to("POST /v1/actors/{actor}/calls", submitters, (*call).callActor),
+		to("POST /v1/actors/{actor}/upgrade", submitters, (*call).upgradeActor),
+		to("DELETE /v1/actors/{actor}", submitters, (*call).deleteActor),
 
 		to("GET /v1/runs", members, (*call).list, "status", "operation", "decision", "parent", "since", "until", "limit"),
 		to("GET /v1/runs/{run}/evidence", append(members, access.Lessee), (*call).evidence, "labelled", "values"),

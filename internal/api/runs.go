@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -40,7 +41,7 @@ func (c *call) idempotencyKey() (string, error) {
 	case len(keys) > 1 || keys[0] == "" || len(keys[0]) > maxIdempotencyKey:
 		return "", web.Invalidf("Idempotency-Key: expected one key of 1 to %d bytes", maxIdempotencyKey)
 	default:
-		return c.who.Name + "\n" + keys[0], nil
+		return fmt.Sprintf("%x", web.DigestOf(c.who.Name+"\n"+keys[0])), nil
 	}
 }
 

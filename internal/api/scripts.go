@@ -94,9 +94,13 @@ func (c *call) check() error {
 }
 
 func (c *call) compile() error {
+	asActor, flagErr := c.flag("actor", false)
 	sources, err := c.sources()
-	if err != nil {
+	if err := errors.Join(err, flagErr); err != nil {
 		return err
+	}
+	if asActor {
+		return c.kept(c.tenant.Compile(c.Context(), sources, effc.AsActor()))
 	}
 	return c.kept(c.tenant.Compile(c.Context(), sources))
 }

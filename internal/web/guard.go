@@ -63,5 +63,9 @@ func IsToken(text string) bool {
 	return text != "" && len(text) <= MaxToken && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
-// The bounds of the length of a token that is hard to guess.
-const MinToken, MaxToken = 16, 4096
+const (
+	// MinToken is the length of the shortest token that is hard to guess.
+	MinToken = 16
+	// MaxToken is the length of the longest.
+	MaxToken = 4096
+)
