@@ -1,6 +1,7 @@
 package typecheck_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -15,9 +16,10 @@ import (
 )
 
 // FuzzCheck requires of any text either a diagnostic or Go that verifies, which includes Go's type checker. One
-// accepted program in eight is also compiled and run. Changed bytes seldom parse, so the seed changes tokens too.
+// accepted program in eight is also compiled and run, with and without optimisations. Changed bytes seldom parse, so
+// the seed changes tokens too.
 func FuzzCheck(f *testing.F) {
-	const longestSeed = 1500
+	const longestSeed = 3000
 	for _, each := range slices.Concat(readScripts(f, "testdata/*.effc"), readScripts(f, "rows/testdata/*.effc"), readScripts(f, "../codegen/testdata/*.effc")) {
 		if len(each.text) < longestSeed {
 			f.Add(lineWithError.ReplaceAllString(each.text, ""), uint32(0))
@@ -29,7 +31,7 @@ func FuzzCheck(f *testing.F) {
 		}
 		verified, err := compile(t, text)
 		if err == nil && verified && seed%8 == 1 {
-			err = runBriefly(t, text)
+			err = compareRuns(t, text)
 		}
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text)
@@ -37,22 +39,33 @@ func FuzzCheck(f *testing.F) {
 	})
 }
 
-// runBriefly gives an error if a program breaks in a way that is not its own fault.
-func runBriefly(t *testing.T, text string) error {
+// compareRuns gives an error if a program breaks in a way that is not its own fault, or if optimising it changes what it does.
+func compareRuns(t *testing.T, text string) error {
 	t.Helper()
 	checked, _ := check(text)
 	if slices.Contains(checked.Manifest.Effects, "store.read") {
 		return nil
 	}
-	program, err := runner.Load(toolchaintest.Build(t, scripttest.Generate(t, checked, codegen.Options{}), checked.Manifest, artifact.Lean))
-	if err != nil {
-		return err
+	var outcomes []string
+	for _, options := range []codegen.Options{{}, {Plain: true}} {
+		program, err := runner.Load(toolchaintest.Build(t, scripttest.Generate(t, checked, options), checked.Manifest, artifact.Lean))
+		if err != nil {
+			return err
+		}
+		policy := effects.AllowAll()
+		policy.Budget.Fuel, policy.Budget.Wall = 1_000_000, 3*time.Second
+		result, err := program.Run(t.Context(), runner.Request{Policy: policy})
+		switch program.Close(); result.Status {
+		case runner.Internal:
+			return err
+		case runner.Exhausted:
+			return nil
+		default:
+			outcomes = append(outcomes, fmt.Sprintf("%s %s\n%s", result.Status, result.Value, result.Output))
+		}
 	}
-	defer program.Close()
-	policy := effects.AllowAll()
-	policy.Budget.Fuel, policy.Budget.Wall = 1_000_000, 5*time.Second
-	if result, err := program.Run(t.Context(), runner.Request{Policy: policy}); result.Status == runner.Internal {
-		return err
+	if outcomes[0] != outcomes[1] {
+		return fmt.Errorf("optimised, it gives %s\nand plain %s", outcomes[0], outcomes[1])
 	}
 	return nil
 }
