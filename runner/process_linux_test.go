@@ -107,9 +107,9 @@ func TestTheGuestInheritsNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = private.Close() }()
+	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
+	os.Stdin = private
 	inEachPlace(t, func(t *testing.T, program *runner.Program) {
-		defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
-		os.Stdin = private
 		leaked, _ := syscall.Dup(int(private.Fd())) // without close-on-exec
 		defer func() { _ = syscall.Close(leaked) }()
 		_, err := whileIdle(t, program, func(pid int) {

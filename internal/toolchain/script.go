@@ -78,7 +78,7 @@ func (r *guestRuntime) compile(ctx context.Context, source []byte, limits Limits
 	j := &scriptJob{tools: r.tools, limits: limits, work: work}
 	err = writeFiles(work, sourceFile{verifier.FileName, source}, sourceFile{mainFile, []byte(r.mainSource())})
 	if err == nil {
-		j.archives, err = r.open(ctx, func(archives *cache.Tree) error { return j.compile(ctx, archives) })
+		_, err = r.open(ctx, func(archives *cache.Tree) error { return j.compile(ctx, archives) })
 	}
 	if err != nil {
 		_ = os.RemoveAll(work) // or a later Scratch does
