@@ -31,7 +31,7 @@ const (
 	DefaultMachineQueue = 4096
 )
 
-// NoQueue, as a Queue, refuses the work that cannot start at once.
+// NoQueue is the Queue that refuses all work that cannot start at once.
 const NoQueue = -1
 
 // Quota bounds all of one scope's work together. A field that is zero sets no bound, unless it has a default.

@@ -47,7 +47,7 @@ func TestWorkPastAQuotaWaitsAndThenIsRefused(t *testing.T) {
 		runs.Go(func() { run(effc.OnAccept(func() { close(accepted) })) })
 		<-accepted
 		result, err := program.Run(t.Context(), nil, effc.OnAccept(func() { t.Error("a refused run was accepted") }))
-		wantBusy(t, err, limit)
+		_ = wantBusy(t, err, limit)
 		if usage := scope.Usage(); result.Status != effc.StatusBusy || usage.Running != 1 || usage.Queued != 1 || usage.Refused != 1 {
 			t.Errorf("%s: got %+v, with %+v", limit, result, usage)
 		}
@@ -102,7 +102,7 @@ func TestEveryKindOfCompileIsAdmitted(t *testing.T) {
 		errorOf(scope.Load(t.Context(), built)), errorOf(scope.VerifyArtifact(t.Context(), built)),
 		scope.VerifyGo(t.Context(), program.GoSource(), program.Manifest()),
 	} {
-		wantBusy(t, err, "compile_time")
+		_ = wantBusy(t, err, "compile_time")
 	}
 	if usage := scope.Usage(); usage.Compiles != 1 || usage.CompileTime <= 0 {
 		t.Errorf("got %+v", usage)

@@ -71,9 +71,9 @@ func TestQueuesAreBounded(t *testing.T) {
 	limits := Limits{Places: Places{Run: 1}, Queue: 2}
 	a, b := m.NewAccount("a", limits), m.NewAccount("b", limits)
 	first, second, third := request(t, a, aRun, nil), request(t, a, aRun, nil), request(t, a, aRun, nil)
-	wantRefusal(t, a, aRun, nil, "runs")
+	_ = wantRefusal(t, a, aRun, nil, "runs")
 	wantGiven(t, "+-", request(t, b, aRun, nil), request(t, b, aRun, nil))
-	wantRefusal(t, b, aRun, nil, "machine")
+	_ = wantRefusal(t, b, aRun, nil, "machine")
 	first.Release(0)
 	wantGiven(t, "+-", second, third)
 	if usage := a.Usage(); usage.Refused != 1 || usage.Started[Run] != 2 || usage.Waiting[Run] != 1 || usage.Active[Run] != 1 {
@@ -154,7 +154,7 @@ func TestFuelIsPromisedSpentAndComesBack(t *testing.T) {
 	}
 	a.SetLimits(Limits{Fuel: 1000, Period: time.Minute, Queue: 8})
 	advance(wait - time.Millisecond)
-	wantRefusal(t, a, need, nil, "fuel")
+	_ = wantRefusal(t, a, need, nil, "fuel")
 	advance(2 * time.Millisecond)
 	wantGiven(t, "+", request(t, a, need, nil))
 }
@@ -177,7 +177,7 @@ func TestAnAbandonedCompileKeepsItsPlaceAndIsCharged(t *testing.T) {
 	stageEnded := Prolong(ticket.Context(t.Context()))
 	request(t, a, need, ticket).Release(0)
 	ticket.Release(0)
-	wantRefusal(t, a, need, nil, "compiles")
+	_ = wantRefusal(t, a, need, nil, "compiles")
 	advance(2 * time.Second)
 	stageEnded()
 	if refusal := wantRefusal(t, a, need, nil, "compile_time"); refusal.RetryAfter < time.Minute || !strings.Contains(refusal.Error(), "1m0.6s") {
@@ -197,7 +197,7 @@ func TestResidentsGiveUpTheirMemory(t *testing.T) {
 	wantGiven(t, "-", run)
 	residents[<-asked].Release(0)
 	wantGiven(t, "-+++", residents[0], residents[1], residents[2], run)
-	wantRefusal(t, a, Need{Kind: Run, Memory: 100}, run, "memory")
+	_ = wantRefusal(t, a, Need{Kind: Run, Memory: 100}, run, "memory")
 }
 
 // Trees of runs, of which some are given up, never pass a limit, never stall, and leave nothing taken.
