@@ -112,7 +112,7 @@ func (f *backendFlags) withService(ctx context.Context, host *hostFlags, config 
 	if cluster, shared := config.Backend.(*natsstore.Backend); shared {
 		config.Host = append(config.Host, effc.WithProvider("kv", kv.SharedProvider(cluster.Table)))
 	} else {
-		config.Name = "the server"
+		config.Alone = true
 	}
 	s, err := service.New(config)
 	if err != nil {

@@ -143,6 +143,9 @@ func (n *Node) Start() error {
 	return nil
 }
 
+// Signal sends one to the node's process.
+func (n *Node) Signal(signal os.Signal) error { return n.process.Process.Signal(signal) }
+
 // Kill ends the node without warning.
 func (n *Node) Kill() {
 	if process := n.process; process != nil {
@@ -159,12 +162,12 @@ func (c *Cluster) CPU() (used time.Duration, _ error) {
 		if err != nil {
 			return 0, err
 		}
-		var user, system time.Duration
+		var user, system int64
 		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 		if _, err := fmt.Sscan(strings.Join(fields[userField:], " "), &user, &system); err != nil {
 			return 0, err
 		}
-		used += (user + system) * tick
+		used += time.Duration(user+system) * tick
 	}
 	return used, nil
 }

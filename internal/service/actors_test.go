@@ -46,17 +46,10 @@ func (r *rig) call(tenant *service.Tenant, name string, call service.ActorCall) 
 	return string(r.want(r.ok(tenant.CallActor(r.ctx(), name, call)), effc.StatusOK).Result)
 }
 
-// patient gives a service leases that outlast a machine that is overloaded, for tests in which no owner is lost.
-func patient(c *service.Config) { c.Backend = longLeases{c.Backend} }
-
-type longLeases struct{ store.Backend }
-
-func (longLeases) Lease() time.Duration { return time.Minute }
-
 func TestCallsReachAnActorFromEveryProcess(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		const name = "a *.> é"
-		servers := []*service.Tenant{r.start(relay, patient), r.start(patient), r.start(patient)}
+		servers := []*service.Tenant{r.start(relay), r.start(), r.start()}
 		acme := servers[0]
 		r.create(acme, name)
 		_, err := acme.CreateActor(r.ctx(), name, codeOf(counter), service.Grant{})
@@ -140,7 +133,7 @@ func (s silentActors) Commit(ctx context.Context, lease actor.Lease, commit acto
 }
 
 func TestACallWithAKeyOutlastsItsActorsOwner(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onBothWith(t, shortLease, func(r *rig) {
 		var cut sync.RWMutex
 		acme, former := r.start(relay), r.start(func(c *service.Config) { c.Backend = silent{c.Backend, &cut} })
 		r.create(former, "a")
@@ -171,7 +164,7 @@ func TestACallWithAKeyOutlastsItsActorsOwner(t *testing.T) {
 }
 
 func TestAlarmsAndMessagesOutlastTheirActorsOwner(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onBothWith(t, shortLease, func(r *rig) {
 		var cut sync.RWMutex
 		// The next worker is never asked for this tenant, and must find it by itself.
 		former := r.tenant(r.start(func(c *service.Config) { c.Backend = silent{c.Backend, &cut} }).Service, "unasked")

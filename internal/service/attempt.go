@@ -8,90 +8,9 @@ import (
 	"time"
 
 	"github.com/effc/effc"
-	"github.com/effc/effc/internal/service/store"
 	"github.com/effc/effc/internal/toolchain"
 	"github.com/effc/effc/journal"
 )
-
-// MaxAttempts is how often a run is started or resumed without coming to an end or a question, before it is given up.
-// That stops a run that kills its workers.
-const MaxAttempts = 5
-
-// strayDeliveries is how often a job comes, at the longest delay, before it is believed that its run has no record.
-const strayDeliveries = 40
-
-// The reasons not to claim a run.
-var (
-	errStale     = errors.New("the record that was read is older than the job")
-	errSurplus   = errors.New("the run needs nothing of this job")
-	errOvertaken = errors.New("a later delivery of the job has claimed the run")
-)
-
-// attempt is one worker's turn at a run.
-type attempt struct {
-	*hold
-	id     string
-	record *record
-	// resumes says that the run has been claimed before, so that it may have a journal.
-	resumes bool
-}
-
-// serve does what a job needs. The job stays in the queue until the run's record says that it is no longer needed.
-func (h *hold) serve() {
-	t, ctx := h.tenant, context.WithoutCancel(h.ctx)
-	a := &attempt{hold: h, id: h.Job().Run}
-	delay, err := time.Duration(0), a.claim(ctx)
-	if err == nil {
-		t.holds.Store(a.id, h)
-		delay, err = a.carryOut(ctx)
-		t.holds.CompareAndDelete(a.id, h)
-	}
-	if errors.Is(err, errSurplus) || errors.Is(err, store.ErrNotFound) && h.Turn().Count > strayDeliveries {
-		err = nil
-	}
-	if err == nil && a.record != nil && a.record.State == suspended {
-		err = t.reconsider(ctx, a.id)
-	}
-	switch {
-	case errors.Is(err, errLost), errors.Is(err, errOvertaken):
-		h.release() // the job is another's, which even putting it off would disturb
-	case errors.Is(err, errHandedBack):
-		h.putOff(delay)
-	case err != nil:
-		if !errors.Is(err, errStale) && !errors.Is(err, store.ErrNotFound) {
-			t.warn("cannot serve run "+a.id, err)
-		}
-		h.putOff(delayAfter(h.Turn().Count))
-	default:
-		h.release()
-		t.warn("cannot remove a job", h.Done(ctx))
-		t.backend.Signal(a.id)
-	}
-}
-
-func (a *attempt) claim(ctx context.Context) (err error) {
-	t, turn := a.tenant, a.Turn()
-	var takesOver bool
-	a.record, err = t.update(ctx, a.id, nil, false, func(r *record) error {
-		switch takesOver = r.State == running; {
-		case r.revision < a.Job().Revision:
-			return errStale
-		case r.State == ended, r.State == suspended, takesOver && r.Turn.Job != turn.Job:
-			return errSurplus
-		case r.Turn.Job == turn.Job && r.Turn.Count >= turn.Count:
-			return errOvertaken
-		}
-		a.resumes = r.Owner != ""
-		r.State, r.Owner, r.Turn, r.Outcome = running, t.worker, turn, nil
-		r.Attempts++
-		return nil
-	})
-	if err == nil {
-		a.noteClaim()
-		t.counters.claimed(a.record, takesOver)
-	}
-	return err
-}
 
 // errHandedBack says that the run is queued again, for the same job.
 var errHandedBack = errors.New("the run was handed back")
@@ -102,7 +21,7 @@ func (a *attempt) carryOut(ctx context.Context) (delay time.Duration, _ error) {
 	if by := a.record.CancelledBy; by != "" {
 		return 0, a.abandon(ctx, by, effc.StatusCancelled, cancelReason(by))
 	}
-	if a.record.Attempts > MaxAttempts {
+	if a.record.Deaths >= MaxAttempts {
 		return 0, a.abandon(ctx, t.worker, effc.StatusInternal, fmt.Sprintf("the run was given up, since %d workers stopped while they had it", MaxAttempts))
 	}
 	done := t.counters.start()
@@ -121,9 +40,10 @@ func (a *attempt) carryOut(ctx context.Context) (delay time.Duration, _ error) {
 		return max(refusal.RetryAfter, leastDelay), a.handBack(ctx, false)
 	case !a.mayMend(ctx, outcome, err):
 		return 0, a.conclude(ctx, outcome, evidence != nil)
-	case a.record.Attempts < MaxAttempts:
+	}
+	if counts := !errors.Is(err, journal.ErrConflict) && !errors.Is(err, ErrUnavailable); !counts || a.record.Failures+1 < MaxAttempts {
 		t.warn("run "+a.id+" is put back in the queue", err)
-		return delayAfter(int64(a.record.Attempts) + 1), a.handBack(ctx, true)
+		return delayAfter(a.Turn().Count), a.handBack(ctx, counts)
 	}
 	if outcome.Status != effc.StatusUnverified {
 		outcome.Status = effc.StatusInternal
@@ -152,7 +72,7 @@ func (a *attempt) execute() (*effc.Result, *journal.Run, error) {
 	}
 	encoded, err := a.Order(a.ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, outage(err)
 	}
 	wanted, err := decode[order](encoded)
 	if err != nil {
@@ -214,8 +134,8 @@ func (a *attempt) change(ctx context.Context, durable bool, change func(*record)
 
 func (a *attempt) handBack(ctx context.Context, counts bool) error {
 	err := a.change(ctx, false, func(r *record) error {
-		if r.State, r.Outcome = queued, nil; !counts {
-			r.Attempts--
+		if r.State, r.Outcome = queued, nil; counts {
+			r.Failures++
 		}
 		return nil
 	})

@@ -63,3 +63,11 @@ func ofStore(err error) error {
 	}
 	return &kindError{err, ErrUnavailable}
 }
+
+// outage marks a store's failure to answer as ErrUnavailable, and leaves any answer of its alone.
+func outage(err error) error {
+	if marked := ofStore(err); errors.Is(marked, ErrUnavailable) && !errors.Is(err, journal.ErrConflict) {
+		return marked
+	}
+	return err
+}

@@ -11,7 +11,7 @@ const anyWorker = "any"
 
 // peerRequest is what one process asks of a worker. One that is empty asks for its name.
 type peerRequest struct {
-	// Check names a run whose record the worker is to read now.
+	// Check names a run whose lease the worker is to renew now. It answers with its name only if it has.
 	Check string `json:"check,omitempty"`
 	// Actor is not begun after Until. A worker that has been paused would otherwise do it long after it was given up.
 	Actor *actorWork `json:"actor,omitempty"`
@@ -37,12 +37,22 @@ func (s *Service) ask(ctx context.Context, worker string, request peerRequest) (
 	return s.backend.Ask(ctx, worker, encoded)
 }
 
-// ping gives the name of the worker that answers.
-func (s *Service) ping(ctx context.Context, worker string) (string, error) {
+func (s *Service) askBriefly(ctx context.Context, worker string, request peerRequest) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, min(s.backend.Lease()/2, 2*time.Second))
 	defer cancel()
-	name, err := s.ask(ctx, worker, peerRequest{})
+	name, err := s.ask(ctx, worker, request)
 	return string(name), err
+}
+
+// ping gives the name of the worker that answers.
+func (s *Service) ping(ctx context.Context, worker string) (string, error) {
+	return s.askBriefly(ctx, worker, peerRequest{})
+}
+
+// check has a worker look at a run's record, and reports whether it still has the run.
+func (s *Service) check(ctx context.Context, worker, run string) (held bool, _ error) {
+	name, err := s.askBriefly(ctx, worker, peerRequest{Check: run})
+	return name == worker, err
 }
 
 func (s *Service) answer(encoded []byte) []byte {
@@ -53,8 +63,10 @@ func (s *Service) answer(encoded []byte) []byte {
 		s.warn("cannot answer another process", err)
 		return encoded
 	}
-	if held, found := s.holds.Load(request.Check); found {
-		_ = held.(*hold).renew() // its next beat tries again
+	if request.Check != "" {
+		if held, found := s.holds.Load(request.Check); !found || held.(*hold).renew() != nil {
+			return nil
+		}
 	}
 	return []byte(s.worker)
 }

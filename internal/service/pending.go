@@ -133,7 +133,8 @@ func answered(evidence *journal.Run, pending effc.Pending) bool {
 }
 
 func (r *record) requeue() {
-	r.State, r.Queued, r.Woken, r.Attempts, r.Outcome = queued, time.Now(), true, 0, nil
+	r.State, r.Queued, r.Woken, r.Outcome = queued, time.Now(), true, nil
+	r.Deaths, r.Failures = 0, 0
 }
 
 // wake changes a record, and sees that the queue has a job for a run that was suspended and is queued.
@@ -197,7 +198,7 @@ func (t *Tenant) Cancel(ctx context.Context, id, by string) (*Run, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, cancelPatience)
 	defer cancel()
-	go func() { _, _ = t.ask(ctx, r.Owner, peerRequest{Check: id}) }() // else it finds out when it next extends its lease
+	go func() { _, _ = t.check(ctx, r.Owner, id) }() // else it finds out when it next extends its lease
 	return t.await(ctx, r.view(id), changed, func(run *Run) bool { return run.Settled() && run.Status != effc.StatusWaiting }), nil
 }
 

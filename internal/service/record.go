@@ -77,8 +77,10 @@ type record struct {
 	// Owner is the worker that claimed the run last, with the delivery Turn.
 	Owner string     `json:"owner,omitempty"`
 	Turn  store.Turn `json:"turn,omitzero"`
-	// Attempts counts the claims since the run was accepted or last suspended, apart from those that were given back.
-	Attempts int `json:"attempts,omitempty"`
+	// Deaths and Failures count the workers that have died with the run, and that could not run it, since it was
+	// accepted or last suspended.
+	Deaths   int `json:"deaths,omitempty"`
+	Failures int `json:"failures,omitempty"`
 	// Woken says that the run has been suspended, so that its journal holds all that is needed to go on.
 	Woken bool `json:"woken,omitempty"`
 	// Terms names the contract of the server that accepted the run, if other machines run it.

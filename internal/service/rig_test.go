@@ -113,10 +113,16 @@ type rig struct {
 
 var prefixes atomic.Int64
 
-const lease = time.Second
+// A long lease does not lapse even on a machine that is overloaded. A short one is for tests that wait for it to.
+const (
+	longLease  = 30 * time.Second
+	shortLease = 2 * time.Second
+)
 
 // onBoth runs a test on SQLite and on JetStream.
-func onBoth(t *testing.T, test func(*rig)) {
+func onBoth(t *testing.T, test func(*rig)) { onBothWith(t, longLease, test) }
+
+func onBothWith(t *testing.T, lease time.Duration, test func(*rig)) {
 	t.Parallel()
 	t.Run("sqlite", func(t *testing.T) {
 		t.Parallel()
@@ -126,10 +132,10 @@ func onBoth(t *testing.T, test func(*rig)) {
 		t.Cleanup(func() { r.must(backend.Close()) })
 		test(r)
 	})
-	t.Run("jetstream", func(t *testing.T) { onJetStream(t, test) })
+	t.Run("jetstream", func(t *testing.T) { onJetStream(t, lease, test) })
 }
 
-func onJetStream(t *testing.T, test func(*rig)) {
+func onJetStream(t *testing.T, lease time.Duration, test func(*rig)) {
 	t.Parallel()
 	prefix := fmt.Sprint("test", prefixes.Add(1))
 	test(newRig(t, func() store.Backend {

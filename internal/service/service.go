@@ -50,8 +50,8 @@ type Config struct {
 	// Relay has the process run nothing itself. Workers then keep to its contract and Budget as well as their own.
 	Relay  bool
 	Budget map[string]string
-	// Name is for a process that is alone on its backend, which then gets its actors back at once after a crash.
-	Name string
+	// Alone says that no other service uses the backend, so that this one gets its actors back at once after a crash.
+	Alone bool
 	// Slots bounds the runs that this process has at once.
 	Slots int
 
@@ -88,6 +88,8 @@ type Service struct {
 	// holds has the *hold of each run in progress, by its name, and tenants each *Tenant.
 	holds, tenants sync.Map
 	opening        sync.Mutex
+	// suspect is held for a run that may be killing its workers.
+	suspect sync.Mutex
 }
 
 // New starts a service. Unless it is a relay, it at once goes on with the work that the backend holds.
@@ -101,7 +103,7 @@ func New(config Config) (*Service, error) {
 	}
 	machine, _ := os.Hostname() // the random part is what makes the name unique
 	s := &Service{
-		config: config, backend: config.Backend, worker: cmp.Or(config.Name, fmt.Sprintf("%s:%d:%.8s", machine, os.Getpid(), rand.Text())),
+		config: config, backend: config.Backend, worker: fmt.Sprintf("%s:%d:%.8s", machine, os.Getpid(), rand.Text()),
 		lanes:    lanes{active: map[*Tenant]int{}, parked: map[*Tenant][]*hold{}, full: map[string]bool{}},
 		counters: counters{stats: Stats{Ended: map[effc.Status]int64{}}},
 	}
@@ -170,7 +172,11 @@ func (s *Service) withActors() effc.HostOption {
 	if s.config.Relay {
 		poll = 0
 	}
-	return effc.WithActors(s.backend.Actors(), effc.ActorOwner(s.worker), effc.ActorLease(s.backend.Lease()), effc.ActorPoll(poll),
+	owner := s.worker
+	if s.config.Alone {
+		owner = "the server"
+	}
+	return effc.WithActors(s.backend.Actors(), effc.ActorOwner(owner), effc.ActorLease(s.backend.Lease()), effc.ActorPoll(poll),
 		effc.ActorScopes(func(name string) (*effc.Host, error) {
 			t, err := s.Tenant(name)
 			if err != nil {

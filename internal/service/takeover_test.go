@@ -1,10 +1,13 @@
 package service_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -73,7 +76,7 @@ func (r *rig) startStalling(lock *sync.RWMutex, onIntent func()) *service.Tenant
 }
 
 func TestAStalledWorkersRunIsTakenOverAndNoWriteRepeats(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onBothWith(t, shortLease, func(r *rig) {
 		var stall sync.RWMutex
 		former := r.startStalling(&stall, nil)
 		id := r.submit(former, call("pause", "p"))
@@ -92,7 +95,7 @@ func TestAStalledWorkersRunIsTakenOverAndNoWriteRepeats(t *testing.T) {
 }
 
 func TestAWorkerThatStallsAfterItsIntentMakesNoWrite(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onBothWith(t, shortLease, func(r *rig) {
 		var stall sync.RWMutex
 		stalled := make(chan struct{})
 		former := r.startStalling(&stall, sync.OnceFunc(func() { stall.Lock(); close(stalled) }))
@@ -136,24 +139,100 @@ func TestDrainingFinishesOrHandsBack(t *testing.T) {
 	})
 }
 
-// abandoning is the store of a worker that dies whenever it has claimed a run.
-type abandoning struct{ store.Backend }
+// dying is the store of a worker that seems to die whenever it has claimed a run, until the run has seen enough deaths.
+type dying struct {
+	store.Backend
+	deaths int
+}
 
-func (a abandoning) Swap(ctx context.Context, key store.Key, revision int64, value []byte, keep store.Keep) (int64, error) {
-	next, err := a.Backend.Swap(ctx, key, revision, value, keep)
-	if key.Kind == "run" && revision != 0 && !strings.Contains(string(value), `"attempts":6`) {
-		return 0, errors.New("the worker has died")
+func (d dying) Swap(ctx context.Context, key store.Key, revision int64, value []byte, keep store.Keep) (int64, error) {
+	if key.Kind != "run" || revision == 0 || bytes.Contains(value, fmt.Append(nil, `"deaths":`, d.deaths)) {
+		return d.Backend.Swap(ctx, key, revision, value, keep)
 	}
-	return next, err
+	_, err := d.Backend.Swap(ctx, key, revision, bytes.Replace(value, []byte(`"owner":"`), []byte(`"owner":"the late `), 1), keep)
+	return 0, errors.Join(err, errors.New("the worker has died"))
 }
 
 func TestARunThatKillsItsWorkersIsGivenUp(t *testing.T) {
 	onBoth(t, func(r *rig) {
-		acme := r.start(func(c *service.Config) { c.Backend = abandoning{c.Backend} })
+		acme := r.start(func(c *service.Config) { c.Backend = dying{c.Backend, service.MaxAttempts} })
 		run := r.run(acme, call("write", "poison"), effc.StatusInternal)
 		r.equal(*run.Error, "the run was given up, since 5 workers stopped while they had it")
 		r.untilEmpty(acme)
 		r.wantWrites()
+	})
+}
+
+func TestRunsThatWorkersHaveDiedWithTakeTurns(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		acme := r.start(func(c *service.Config) { c.Backend = dying{c.Backend, 2} })
+		ids := []string{r.submit(acme, call("pause", "p")), r.submit(acme, call("pause", "p"))}
+		r.untilAtGate("p", 1)
+		time.Sleep(300 * time.Millisecond) // the other run's chance to start beside it
+		r.open("p")
+		for _, id := range ids {
+			r.wait(acme, id, effc.StatusOK)
+		}
+		r.wantWrites("p first", "p second", "p first", "p second")
+	})
+}
+
+// failing is a store whose journals cannot be written so many times.
+type failing struct {
+	store.Backend
+	appends *atomic.Int64
+}
+
+func (f failing) Journal(tenant string) journal.Store {
+	return failingJournal{f.Backend.Journal(tenant), f.appends}
+}
+
+type failingJournal struct {
+	journal.Store
+	appends *atomic.Int64
+}
+
+func (f failingJournal) Append(ctx context.Context, block journal.Block, durability journal.Durability) error {
+	if f.appends.Add(-1) >= 0 {
+		return errors.New("the store is down")
+	}
+	return f.Store.Append(ctx, block, durability)
+}
+
+func TestARunOutlastsAStoreThatFailsOften(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		var appends atomic.Int64
+		appends.Store(service.MaxAttempts)
+		r.run(r.start(func(c *service.Config) { c.Backend = failing{c.Backend, &appends} }), call("write", "w"), effc.StatusOK)
+		r.wantWrites("w")
+	})
+}
+
+// tapped is a store that shows its deliveries to the test.
+type tapped struct {
+	store.Backend
+	taken chan store.Delivery
+}
+
+func (h tapped) Take(ctx context.Context, avoid []string) (store.Delivery, error) {
+	delivery, err := h.Backend.Take(ctx, avoid)
+	if err == nil {
+		h.taken <- delivery
+	}
+	return delivery, err
+}
+
+func TestAnOwnerThatAnswersKeepsItsRun(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		taken := make(chan store.Delivery, 99)
+		acme := r.start(func(c *service.Config) { c.Backend = tapped{c.Backend, taken} })
+		run := r.run(acme, call("live", "x"), effc.StatusWaiting) // no other process could go on with it
+		r.must((<-taken).Later(r.ctx(), 0))
+		<-taken
+		r.ok(acme.Approve(r.ctx(), run.Pending[0].ID, "bo"))
+		r.wait(acme, run.RunID, effc.StatusOK)
+		r.untilEmpty(acme)
+		r.equal(acme.Stats().TakenOver, 0)
 	})
 }
 

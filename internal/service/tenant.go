@@ -2,14 +2,12 @@ package service
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/effc/effc"
-	"github.com/effc/effc/effects"
 	"github.com/effc/effc/internal/service/store"
 	"github.com/effc/effc/journal"
 )
@@ -112,25 +110,4 @@ func (t *Tenant) orBusy(err error) error {
 		return errDraining
 	}
 	return err
-}
-
-// Stored implements effects.Measurable. The tenant's kept programs count with its journal.
-func (w watchedStore) Stored(ctx context.Context) (int64, error) {
-	measurable, ok := w.Store.(effects.Measurable)
-	if !ok {
-		return 0, errors.New("the journal's store cannot be measured")
-	}
-	bytes, err := measurable.Stored(ctx)
-	if err != nil {
-		return 0, err
-	}
-	ids, err := w.tenant.Artifacts(ctx)
-	for _, id := range ids {
-		if kept, err := w.tenant.Artifact(ctx, id); err == nil {
-			bytes += int64(kept.Size)
-		} else if !errors.Is(err, ErrNotFound) {
-			return 0, err
-		}
-	}
-	return bytes, err
 }

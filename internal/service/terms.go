@@ -63,7 +63,7 @@ func (s *Service) termsOf(ctx context.Context, name string) (imposed imposition,
 	}
 	stored, err := s.backend.Get(ctx, store.Key{Kind: kindTerms, Name: name})
 	if err != nil {
-		return imposed, err
+		return imposed, outage(err)
 	}
 	read, err := decode[storedTerms](stored.Value)
 	if err != nil {

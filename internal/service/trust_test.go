@@ -103,7 +103,7 @@ func TestARunKeepsToBothTheServersContractAndTheWorkers(t *testing.T) {
 }
 
 func TestARevocationReachesEveryMachine(t *testing.T) {
-	onJetStream(t, func(r *rig) {
+	onJetStream(t, longLease, func(r *rig) {
 		serverDir, workerDir := r.TempDir(), r.TempDir()
 		server := r.start(relay, machine(serverDir))
 		r.trust(serverDir, r.start(machine(workerDir)))

@@ -62,7 +62,7 @@ func wantIn(t *testing.T, text, part string) {
 	}
 }
 
-func addressIn(line string) string { return line[strings.Index(line, "http://"):] }
+func addressIn(line string) string { return line[strings.LastIndexByte(line, ' ')+1:] }
 
 func TestAServerAndAWorkerOverTLS(t *testing.T) {
 	t.Parallel()

@@ -173,9 +173,21 @@ func (l *load) pauseAnOwner() {
 	}
 }
 
+func (l *load) leader(stream string) (node *natstest.Node) {
+	l.until(stream+" had a leader", func() bool { node = leaderOf(l.t, l.nats, stream); return node != nil })
+	return node
+}
+
+// pauseANode wakes a leader that has been deposed and does not know it, so that it answers with what is out of date.
+func (l *load) pauseANode() {
+	leader := l.leader("EFFC_STATE")
+	must(l.t, leader.Signal(syscall.SIGSTOP))
+	l.untilMoreRunsEnd()
+	must(l.t, leader.Signal(syscall.SIGCONT))
+}
+
 func (l *load) killANode() {
-	var leader *natstest.Node
-	l.until("the journal had a leader", func() bool { leader = leaderOf(l.t, l.nats, "EFFC_JOURNAL"); return leader != nil })
+	leader := l.leader("EFFC_JOURNAL")
 	leader.Kill()
 	l.untilMoreRunsEnd()
 	must(l.t, leader.Start())
@@ -209,6 +221,9 @@ func TestNoRunIsLostNoWriteRepeatsAndNoActorIsLiveTwice(t *testing.T) {
 
 	random := rand.New(rand.NewPCG(*seed, 0))
 	faults := map[string]func(){"a kill in a write": l.killInAWrite, "a kill of an owner": l.killAnOwner, "a pause": l.pauseAnOwner, "a node's death": l.killANode}
+	if *rounds > 1 {
+		faults["a node's pause"] = l.pauseANode
+	}
 	names := slices.Sorted(maps.Keys(faults))
 	for range *rounds {
 		for _, i := range random.Perm(len(names)) {

@@ -76,11 +76,12 @@ func (l *load) submitRuns(stop context.Context) {
 		for l.ctx.Err() == nil {
 			time.Sleep(*pace)
 			run, err := l.tenant.Submit(l.ctx, request)
-			if err == nil {
+			switch {
+			case err == nil:
 				l.with(func() { l.accepted[name] = run.RunID })
-			} else if passing(err) {
+			case passing(err):
 				continue
-			} else if l.ctx.Err() == nil {
+			case l.ctx.Err() == nil:
 				l.t.Errorf("%s was refused: %v", name, err)
 			}
 			break

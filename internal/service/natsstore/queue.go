@@ -21,8 +21,7 @@ const (
 	revisionHeader = "Effc-Revision"
 	// fetchTime bounds one request for a job, and so the delay after a request is lost with its server.
 	fetchTime = 2 * time.Second
-	// offerTime is how long a worker that has become full keeps a job from the others. It also waits as long for a
-	// job of a class that has a backlog, before it takes one of a later class.
+	// offerTime is how long a worker that has become full keeps a job from the others.
 	offerTime = 50 * time.Millisecond
 	// mostWorkers bounds the requests that wait for one class.
 	mostWorkers = 10_000
@@ -41,14 +40,15 @@ type class struct {
 	consumer jetstream.Consumer
 	wanted   chan struct{}
 	offered  chan *delivery
-	// backlog says that more jobs were waiting when the last one came.
+	// backlog says that more jobs were waiting when the last one came. emptied is nudged when none turns out to be.
 	backlog atomic.Bool
+	emptied chan struct{}
 }
 
 func (b *Backend) openQueue(ctx context.Context) error {
 	for i := range b.queue.classes {
 		c := &b.queue.classes[i]
-		c.wanted, c.offered = make(chan struct{}, 1), make(chan *delivery)
+		c.wanted, c.emptied, c.offered = make(chan struct{}, 1), make(chan struct{}, 1), make(chan *delivery)
 		config := jetstream.ConsumerConfig{
 			Durable: fmt.Sprint("class-", i), FilterSubject: fmt.Sprint(b.jobs.prefix, i, ".*"), AckPolicy: jetstream.AckExplicitPolicy,
 			AckWait: cmp.Or(b.queue.lease, b.options.Lease, DefaultLease), MaxDeliver: -1, MaxAckPending: -1, MaxWaiting: mostWorkers,
@@ -112,7 +112,7 @@ func (b *Backend) Take(ctx context.Context, _ []string) (store.Delivery, error) 
 	q := &b.queue
 	q.pulling.Do(func() {
 		for i := range q.classes {
-			b.loops.Go(func() { b.pull(store.Class(i)) })
+			go b.pull(store.Class(i)) // it ends with the connection
 		}
 	})
 	q.takers.Add(1)
@@ -136,7 +136,7 @@ func (b *Backend) Take(ctx context.Context, _ []string) (store.Delivery, error) 
 	}
 }
 
-// take gives a job that is there or is expected soon. Otherwise it leaves one asked for.
+// take gives a job if the class is known to have one. Otherwise it leaves one asked for.
 func (c *class) take(ctx context.Context) *delivery {
 	select {
 	case d := <-c.offered:
@@ -144,22 +144,38 @@ func (c *class) take(ctx context.Context) *delivery {
 	default:
 		store.Nudge(c.wanted)
 	}
-	if !c.backlog.Load() {
-		return nil
-	}
-	select {
-	case d := <-c.offered:
-		return d
-	case <-time.After(offerTime):
-		c.backlog.Store(false)
-	case <-ctx.Done():
+	for c.backlog.Load() {
+		select {
+		case d := <-c.offered:
+			return d
+		case <-c.emptied:
+		case <-time.After(fetchTime):
+			return nil
+		case <-ctx.Done():
+			return nil
+		}
 	}
 	return nil
 }
 
+// next does not wait if there is said to be a backlog, since later classes wait meanwhile.
+func (c *class) next() (jetstream.Msg, error) {
+	if !c.backlog.Load() {
+		return c.consumer.Next(jetstream.FetchMaxWait(fetchTime))
+	}
+	batch, err := c.consumer.FetchNoWait(1)
+	if err != nil {
+		return nil, err
+	}
+	if m := <-batch.Messages(); m != nil {
+		return m, nil
+	}
+	return nil, cmp.Or(batch.Error(), nats.ErrTimeout)
+}
+
 func (b *Backend) pull(number store.Class) {
 	c := &b.queue.classes[number]
-	for {
+	for b.alive.Err() == nil {
 		select {
 		case <-c.wanted:
 		case <-b.alive.Done():
@@ -188,15 +204,14 @@ func (b *Backend) pull(number store.Class) {
 }
 
 func (b *Backend) fetch(c *class, number store.Class) *delivery {
-	ctx, cancel := context.WithTimeout(b.alive, fetchTime)
-	defer cancel()
-	m, err := c.consumer.Next(jetstream.FetchContext(ctx))
+	m, err := c.next()
 	var facts *jetstream.MsgMetadata
 	if err == nil {
 		facts, err = m.Metadata()
 	}
 	if err != nil {
-		if ctx.Err() == nil && !errors.Is(err, nats.ErrTimeout) {
+		c.backlog.Store(false)
+		if store.Nudge(c.emptied); !errors.Is(err, nats.ErrTimeout) {
 			time.Sleep(offerTime) // the consumer has no leader, or there is no connection
 		}
 		return nil
@@ -238,7 +253,7 @@ func (d *delivery) Extend(ctx context.Context) error {
 
 // Done does not wait, since a job that comes again is found to be done.
 func (d *delivery) Done(ctx context.Context) error {
-	err := d.message.Ack()
+	err := d.backend.conn.Publish(d.message.Reply(), []byte("+ACK")) // Msg.Ack refuses once the job has been put off
 	d.backend.drop(ctx, d.message.Headers())
 	return err
 }

@@ -127,7 +127,7 @@ func (s suite) racers() {
 	}
 	racers.Wait()
 	got, err := s.one.Get(s.ctx, key)
-	s.wantError(errors.Join(append(errs, err)...), nil)
+	s.wantError(errors.Join(errors.Join(errs...), err), nil)
 	s.check(string(got.Value) == "12", "the count is %s", got.Value)
 }
 
