@@ -53,7 +53,9 @@ func payBytes(n int) { Pay(1 + int64(n)/bytesPerUnit) }
 // payScan pays for looking at each of n bytes in turn.
 func payScan(n int) { Pay(1 + int64(n)) }
 
-// Literal makes the String of a constant.
+// Literal makes the String of a constant. It runs once, so inlining it would only slow the build.
+//
+//go:noinline
 func Literal(text string) *String { return NewString(text) }
 
 // NewString makes a String from UTF-8. Each run of invalid bytes becomes U+FFFD.
