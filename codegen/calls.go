@@ -92,6 +92,9 @@ func (b *builder) call(e *ir.Call) low.Expr {
 			return unit
 		}
 	}
+	if sorted := b.sortByKeys(e); sorted != nil {
+		return sorted
+	}
 	var inline *ir.Func
 	if e.Func.Inline && e.Func.Body != nil && b.scope.expansions(e.Func) == 0 && (!b.isThrifty() || !b.canCall(e)) {
 		inline = e.Func

@@ -42,6 +42,9 @@ func compareDoubles(a, b Value) int {
 // Compare is compareTo.
 func Compare(a, b Value) int64 {
 	Spend()
+	if _, isInt := a.Ref.(IntTag); isInt && storageFor(b) == intStorage {
+		return int64(cmp.Compare(a.Bits, b.Bits))
+	}
 	if storage := storageFor(a); storage != generalStorage && storage == storageFor(b) {
 		if storage == doubleStorage {
 			return int64(compareDoubles(a, b))

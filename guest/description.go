@@ -59,9 +59,24 @@ func describe(o Object) objectView {
 	return view
 }
 
-func (view *objectView) release() {
-	base := len(describer.stack) - len(view.fields)
-	clear(describer.stack[base:])
+// describeRecord is describe for a caller that only wants a record's class and fields. The class is nil for any other
+// object. The fields must be released in the same way.
+func describeRecord(o Object) (*Class, []Value) {
+	Spend()
+	base := len(describer.stack)
+	if o.Describe(&describer); describer.kind != recordKind {
+		return nil, describer.stack[base:]
+	}
+	return describer.class, describer.stack[base:]
+}
+
+func (view *objectView) release() { releaseFields(view.fields) }
+
+func releaseFields(fields []Value) {
+	base := len(describer.stack) - len(fields)
+	for i := range fields {
+		describer.stack[base+i].Ref = nil
+	}
 	describer.stack = describer.stack[:base]
 }
 

@@ -26,7 +26,7 @@ func Equal(a, b Value) bool {
 		RefuseCapture()
 		return equal && !Signalled()
 	}
-	if a.Ref == b.Ref {
+	if partsOf(a.Ref) == partsOf(b.Ref) {
 		return true
 	}
 	if !descend() {
@@ -52,10 +52,9 @@ func equalParts(a, b any) bool {
 		right, ok := b.(*MapEntry)
 		return ok && Equal(left.key, right.key) && Equal(EntryValue(left), EntryValue(right))
 	case Object:
-		right, ok := b.(Object)
-		return ok && equalRecords(left, right)
+		return partsOf(a).kind == partsOf(b).kind && equalRecords(left, b.(Object))
 	}
-	return false
+	return a == b
 }
 
 func equalLists(a, b *List) bool {
@@ -105,16 +104,17 @@ func equalMaps(a, b *Map) bool {
 }
 
 func equalRecords(a, b Object) bool {
-	left := describe(a)
-	if left.kind != recordKind {
-		return false
+	class, left := describeRecord(a)
+	other, right := describeRecord(b)
+	equal := class != nil && class == other && len(left) == len(right)
+	for i := 0; equal && i < len(left); i++ {
+		if _, isInt := left[i].Ref.(IntTag); isInt {
+			equal = left[i].Bits == right[i].Bits && storageFor(right[i]) == intStorage
+		} else {
+			equal = Equal(left[i], right[i])
+		}
 	}
-	right := describe(b)
-	equal := right.kind == recordKind && left.class == right.class && len(left.fields) == len(right.fields)
-	for i := 0; equal && i < len(left.fields); i++ {
-		equal = Equal(left.fields[i], right.fields[i])
-	}
-	right.release()
-	left.release()
+	releaseFields(right)
+	releaseFields(left)
 	return equal
 }

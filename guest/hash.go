@@ -142,18 +142,22 @@ func (h hashing) ofList(l *List) uint64 {
 }
 
 func (h hashing) ofObject(o Object) (hash uint64) {
-	view := describe(o)
+	class, fields := describeRecord(o)
 	switch {
-	case view.kind == plainKind:
-		hash = identityHash(view.identity)
-	case view.kind == entryKind:
-		hash = scramble(uint64(view.ordinal)+1) >> 33
-	case len(view.fields) == 0:
-		hash = uint64(StringHashCode(&String{text: view.class.Name}))
+	case describer.kind == plainKind:
+		hash = identityHash(describer.identity)
+	case describer.kind == entryKind:
+		hash = scramble(uint64(describer.ordinal)+1) >> 33
+	case len(fields) == 0:
+		hash = uint64(StringHashCode(&String{text: class.Name}))
 	}
-	for i := 0; i < len(view.fields) && !Signalled(); i++ {
-		hash = h.sequence(hash, h.of(view.fields[i]))
+	for i := 0; i < len(fields) && !Signalled(); i++ {
+		if _, isInt := fields[i].Ref.(IntTag); isInt && h == keyHashing {
+			hash = h.sequence(hash, uint64(fields[i].Bits))
+		} else {
+			hash = h.sequence(hash, h.of(fields[i]))
+		}
 	}
-	view.release()
+	releaseFields(fields)
 	return hash
 }

@@ -29,8 +29,8 @@ type function struct {
 	sites, unwinds bool
 	// overflows is set once a test has used the function's one call that throws for an overflow.
 	overflows bool
-	// loop holds the labels that break and continue reach from the innermost loop.
-	loop struct{ exit, again *low.Label }
+	// exit is the label that break reaches from the innermost loop.
+	exit *low.Label
 }
 
 func newFunction(f *file, fn *low.Func) *function {
@@ -194,25 +194,19 @@ func (f *function) conditional(s *low.Stmt) {
 }
 
 func (f *function) forever(s *low.Stmt, exit *low.Label) {
-	outer := f.loop
-	f.loop.exit, f.loop.again = exit, nil
-	if last := s.Body[len(s.Body)-1]; last.Kind == low.Block {
-		f.loop.again = last.Label
-	}
+	outer := f.exit
+	f.exit = exit
 	f.braces("for", func() { f.statements(s.Body, nil) })
-	f.loop = outer
+	f.exit = outer
 }
 
 func (f *function) jump(label *low.Label) {
-	switch label {
-	case f.loop.exit:
+	if label == f.exit {
 		f.line("break")
-	case f.loop.again:
-		f.line("continue")
-	default:
-		f.jumped[label] = true
-		f.line("goto %s", f.labels.name(label, label.Name))
+		return
 	}
+	f.jumped[label] = true
+	f.line("goto %s", f.labels.name(label, label.Name))
 }
 
 func (f *function) placeLabel(label *low.Label) {

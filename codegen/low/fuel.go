@@ -1,5 +1,7 @@
 package low
 
+import "slices"
+
 // placeFuel makes each turn of a loop pay, and each path pay once before its first call of script code.
 // A path that calls nothing is bounded by the size of the function, and is free.
 func (p *Program) placeFuel() {
@@ -10,16 +12,25 @@ func (p *Program) placeFuel() {
 
 func spend() *Stmt { return &Stmt{Kind: Do, Text: "guest.Spend()"} }
 
+func (s *Stmt) calls() bool { return s.Kind == Call || s.Dynamic }
+
+func anyCalls(body []*Stmt) bool {
+	return slices.ContainsFunc(body, func(s *Stmt) bool { return s.calls() || anyCalls(s.Body) || anyCalls(s.Else) })
+}
+
 // payBeforeCalls also reports whether every path that runs off the end of body has paid.
 func payBeforeCalls(body []*Stmt, paid bool) ([]*Stmt, bool) {
 	metered := make([]*Stmt, 0, len(body))
 	for _, s := range body {
-		if !paid && (s.Kind == Call || s.Dynamic) {
+		if !paid && (s.calls() || s.Kind == Loop && anyCalls(s.Body)) {
 			metered, paid = append(metered, spend()), true
 		}
 		switch s.Kind {
 		case Loop:
-			s.Body, _ = payBeforeCalls(append([]*Stmt{spend()}, s.Body...), true)
+			// Paying last makes the test of the fuel the jump back, and leaves the loop's own test where Go looks for it.
+			if s.Body, _ = payBeforeCalls(s.Body, true); !Ends(s.Body) {
+				s.Body = append(s.Body, spend())
+			}
 		case Block:
 			s.Body, _ = payBeforeCalls(s.Body, paid)
 		case If:
