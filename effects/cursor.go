@@ -18,79 +18,84 @@ func ValidJSON(data []byte) bool {
 // viewOf reads bytes as a string, which must not be kept.
 func viewOf(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
-// cursor steps through JSON without building values. The text is known to be valid, so no step can fail.
+// cursor steps through JSON without building values, and checks the syntax of what it passes. At a fault it breaks:
+// it goes to the end of the text, where every later step finds nothing.
 type cursor struct {
-	data []byte
-	at   int
+	data   []byte
+	at     int
+	broken bool
 }
 
-// peek returns the first byte of the next token.
+func (c *cursor) moveTo(at int, expected string) {
+	if c.at = at; expected != "" {
+		c.at, c.broken = len(c.data), true
+	}
+}
+
+// peek returns the first byte of the next token, or 0.
 func (c *cursor) peek() byte {
-	for c.data[c.at] <= ' ' {
-		c.at++
-	}
-	return c.data[c.at]
+	c.at = jsonscan.Space(viewOf(c.data), c.at)
+	return jsonscan.At(viewOf(c.data), c.at)
 }
 
-// next passes a bracket or a separator, and reports whether an element or a member follows.
-func (c *cursor) next() bool {
-	opened := c.peek()
-	c.at++
-	switch {
-	case opened == ']' || opened == '}':
-		return false
-	case c.peek() == ']' || c.peek() == '}':
-		c.at++
-		return false
+// enter passes the bracket that the cursor is at, and reports whether an element or a member follows.
+func (c *cursor) enter(closer byte) bool {
+	if c.at++; c.peek() != closer {
+		return true
 	}
-	return true
+	c.at++
+	return false
+}
+
+// next passes a comma or the closing bracket, and reports whether it was a comma.
+func (c *cursor) next(closer byte) bool {
+	mark := c.peek()
+	if c.at++; mark != ',' && mark != closer {
+		c.moveTo(0, "a comma")
+	}
+	return mark == ','
 }
 
 // scalar passes a string, a number or a word, and returns it as written.
 func (c *cursor) scalar() []byte {
 	c.peek()
 	start := c.at
-	c.at, _ = jsonscan.Value(viewOf(c.data), start, 0)
+	c.moveTo(jsonscan.Value(viewOf(c.data), start, 0))
 	return c.data[start:c.at]
 }
 
 // text passes a string and returns its contents.
 func (c *cursor) text() []byte {
-	c.peek()
-	end, escapes, _ := jsonscan.String(viewOf(c.data), c.at)
-	content := c.data[c.at+1 : end-1]
-	if c.at = end; escapes {
-		return jsonscan.AppendUnescaped(nil, viewOf(content))
+	if c.peek() != '"' {
+		c.moveTo(0, "a string")
+		return nil
 	}
-	return content
+	start := c.at
+	end, escapes, expected := jsonscan.String(viewOf(c.data), start)
+	if c.moveTo(end, expected); c.broken {
+		return nil
+	}
+	if escapes {
+		return jsonscan.AppendUnescaped(nil, viewOf(c.data[start+1:end-1]))
+	}
+	return c.data[start+1 : end-1]
 }
 
 // key passes a member's name and its colon.
 func (c *cursor) key() []byte {
 	name := c.text()
-	c.peek()
-	c.at++
+	if c.peek() == ':' {
+		c.at++
+	} else {
+		c.moveTo(0, "a colon")
+	}
 	return name
 }
 
-// skip passes one value and returns how deeply it nests.
-func (c *cursor) skip() (deepest int) {
-	for depth := 0; ; {
-		switch c.peek() {
-		case '[', '{':
-			depth++
-			deepest = max(deepest, depth)
-			c.at++
-		case ']', '}':
-			depth--
-			c.at++
-		case ',', ':':
-			c.at++
-		default:
-			c.scalar()
-		}
-		if depth == 0 {
-			return deepest
-		}
-	}
+// skip passes one value, and reports whether it nests no deeper than so many levels. If not, the cursor breaks.
+func (c *cursor) skip(levels int) bool {
+	c.peek()
+	end, expected := jsonscan.Value(viewOf(c.data), c.at, levels)
+	c.moveTo(end, expected)
+	return expected != jsonscan.TooDeep
 }

@@ -78,19 +78,23 @@ func (s *Schema) CheckInput(data []byte, params []Field) error {
 
 type checker struct {
 	cursor
-	schema       *Schema
+	schema *Schema
+	// recent is the definition that was last asked for.
+	recent       *Definition
 	extraMembers bool
 	nullOmits    bool
 }
 
 func (c *checker) run(check func() *DataError) error {
-	if !ValidJSON(c.data) {
+	fault := check()
+	if c.peek(); fault == nil && !c.broken && c.at == len(c.data) && utf8.Valid(c.data) {
+		return nil
+	}
+	// A fault of syntax comes first, wherever it is.
+	if fault == nil || !ValidJSON(c.data) {
 		return syntaxProblem(c.data)
 	}
-	if fault := check(); fault != nil {
-		return fault
-	}
-	return nil
+	return fault
 }
 
 func syntaxProblem(data []byte) *DataError {
@@ -154,7 +158,7 @@ func starts(first byte, kind Kind) bool {
 func tooDeep() *DataError { return problemf("nested more than %d levels deep", MaxDepth) }
 
 func (c *checker) anything(depth int) *DataError {
-	if depth+c.skip() > MaxDepth {
+	if !c.skip(MaxDepth - depth) {
 		return tooDeep()
 	}
 	return nil
@@ -236,14 +240,17 @@ func (c *checker) spelling(text []byte, t *Type) *DataError {
 }
 
 func (c *checker) definition(name string) (*Definition, *DataError) {
-	if definition := c.schema.definitions[name]; definition != nil {
-		return definition, nil
+	if c.recent == nil || c.recent.Name != name {
+		c.recent = c.schema.definitions[name]
+	}
+	if c.recent != nil {
+		return c.recent, nil
 	}
 	return nil, problemf("the type %q is not defined", name)
 }
 
 func (c *checker) elements(t *Type, depth int) *DataError {
-	for i := 0; c.next(); i++ {
+	for i, more := 0, c.enter(']'); more; i, more = i+1, c.next(']') {
 		if fault := c.value(t.Elem, depth+1); fault != nil {
 			return fault.under("[" + strconv.Itoa(i) + "]")
 		}
@@ -253,7 +260,7 @@ func (c *checker) elements(t *Type, depth int) *DataError {
 
 func (c *checker) entries(t *Type, depth int) *DataError {
 	seen := map[string]bool{}
-	for c.next() {
+	for more := c.enter('}'); more; more = c.next('}') {
 		key := c.key()
 		fault := c.spelling(key, t.Key)
 		if seen[string(key)] {
@@ -285,8 +292,10 @@ func (c *checker) object(t *Type, depth int) *DataError {
 
 // variant looks ahead for the member that names the variant, which may come last.
 func (c *checker) variant(sealed *Definition) (*Definition, *DataError) {
-	for ahead := c.cursor; ahead.next(); ahead.skip() {
+	ahead := c.cursor
+	for more := ahead.enter('}'); more; more = ahead.next('}') {
 		if string(ahead.key()) != VariantKey {
+			ahead.skip(syntaxDepth)
 			continue
 		}
 		if ahead.peek() == '"' {
@@ -305,7 +314,7 @@ func (c *checker) members(fields []Field, tagged bool, depth int) *DataError {
 	}
 	var few [32]bool
 	seen := append(few[:0], make([]bool, len(fields))...)
-	for i := -1; c.next(); {
+	for i, more := -1, c.enter('}'); more; more = c.next('}') {
 		key := c.key()
 		if i = findField(fields, key, i+1); i < 0 {
 			if fault := c.extraMember(key, fields, depth); fault != nil {

@@ -90,11 +90,12 @@ func member(object []byte, name string) string {
 	if len(object) == 0 {
 		return ""
 	}
-	for c := (cursor{data: object}); c.next(); {
+	c := cursor{data: object}
+	for more := c.peek() == '{' && c.enter('}'); more; more = c.next('}') {
 		found := string(c.key()) == name
 		c.peek()
 		start := c.at
-		if c.skip(); found {
+		if c.skip(syntaxDepth); found {
 			return string(object[start:c.at])
 		}
 	}

@@ -28,7 +28,7 @@ func DecodeValue(j *JSON, shape int) Value {
 	if shapes[shape].Kind == ShapeJSON && JSONKind(j) > jsonNull {
 		return Ref(j)
 	}
-	d := decoder{jsonCursor: jsonCursor{text: j.raw}, origin: j}
+	d := decoder{jsonCursor: cursorOver(j.raw), origin: j}
 	return d.value(&shapes[shape])
 }
 
@@ -38,7 +38,7 @@ func decodeFields(data []byte, shape int) []Value {
 	if Signalled() {
 		return nil
 	}
-	d := decoder{jsonCursor: jsonCursor{text: j.raw}, origin: j}
+	d := decoder{jsonCursor: cursorOver(j.raw), origin: j}
 	if JSONKind(j) != jsonObject {
 		d.fail(mismatch(&Shape{Kind: ShapeMap}, j.raw))
 		return nil
@@ -46,15 +46,21 @@ func decodeFields(data []byte, shape int) []Value {
 	return d.fields(&shapes[shape])
 }
 
-func parseBytes(data []byte) *JSON {
-	// A buffer that is too large to be used again is ours to keep.
-	text := textOfBytes(data)
-	if cap(data) <= keptBuffer {
-		payBytes(len(data))
-		Reserve(int64(len(data)))
-		text = string(data)
+func parseBytes(data []byte) *JSON { return &JSON{raw: checkJSON(keptText(data))} }
+
+// decodeAnswer is DecodeJSON for what the host has checked already.
+func decodeAnswer(data []byte, shape int) Value {
+	return DecodeValue(&JSON{raw: strings.Trim(keptText(data), jsonSpace)}, shape)
+}
+
+// keptText copies data, unless its buffer is too large to be used again.
+func keptText(data []byte) string {
+	if cap(data) > keptBuffer {
+		return textOfBytes(data)
 	}
-	return &JSON{raw: checkJSON(text)}
+	payBytes(len(data))
+	Reserve(int64(len(data)))
+	return string(data)
 }
 
 func (d *decoder) fail(problem string) {
@@ -107,9 +113,6 @@ func (s *Shape) fieldNames() string {
 
 // fieldNamed is the place of a field, or -1. It starts at the likeliest place, since keys tend to come in order.
 func (s *Shape) fieldNamed(name string, likely int) int {
-	if payBytes(len(name)); likely < len(s.Fields) && s.Fields[likely].Name == name {
-		return likely
-	}
 	for i := range s.Fields {
 		payBytes(len(name))
 		if place := (likely + i) % len(s.Fields); s.Fields[place].Name == name {
@@ -125,6 +128,8 @@ func (d *decoder) value(shape *Shape) Value {
 	case kind == jsonString && shape.Kind == ShapeString:
 		Reserve(stringSize)
 		return Ref(d.string())
+	case kind == jsonNumber && (shape.Kind == ShapeInt || shape.Kind == ShapeDouble):
+		return d.number(shape)
 	case kind == jsonArray && (shape.Kind == ShapeList || shape.Kind == ShapeArray || shape.Kind == ShapeSet):
 		return d.collection(shape)
 	case kind == jsonObject && shape.Kind == ShapeMap:
@@ -135,6 +140,14 @@ func (d *decoder) value(shape *Shape) Value {
 		return d.variant(shape)
 	}
 	return d.leaf(shape, d.skip())
+}
+
+func (d *decoder) number(shape *Shape) Value {
+	raw := d.skip()
+	if value := readScalar(raw, shape.Kind); value.Ref != nil {
+		return value
+	}
+	return d.leaf(shape, raw)
 }
 
 func (s *Shape) build(fields []Value) Value {
@@ -214,11 +227,9 @@ func (d *decoder) collection(shape *Shape) Value {
 	default:
 		list = NewList(2)
 	}
-	for index := int64(0); !Signalled() && d.more(); index++ {
-		d.enter(pathStep{index: index})
-		element := d.value(&shapes[shape.Elem])
-		d.leave()
-		switch {
+	step := len(d.steps)
+	for d.enter(pathStep{}); !Signalled() && d.more(); d.steps[step].index++ {
+		switch element := d.value(&shapes[shape.Elem]); {
 		case Signalled():
 		case set != nil:
 			SetAdd(set, element)
@@ -226,7 +237,7 @@ func (d *decoder) collection(shape *Shape) Value {
 			ListAdd(list, element)
 		}
 	}
-	if set != nil {
+	if d.leave(); set != nil {
 		return Ref(set)
 	}
 	return Ref(list)
@@ -281,16 +292,20 @@ func (d *decoder) fields(shape *Shape) []Value {
 	for i := range fields {
 		fields[i] = Value{Ref: AbsentTag{}}
 	}
+	step := len(d.steps)
+	d.enter(pathStep{keyed: true})
 	for place := -1; !Signalled() && d.more(); {
-		key := d.key()
-		if place = shape.fieldNamed(key, place+1); place < 0 {
+		if place++; place >= len(fields) || !d.passKey(shape.Fields[place].Name) {
+			place = shape.fieldNamed(d.key(), place)
+		}
+		if place < 0 {
 			d.skip()
 			continue
 		}
-		d.enter(pathStep{key: key, keyed: true})
+		d.steps[step].key = shape.Fields[place].Name
 		fields[place] = d.value(&shapes[shape.Fields[place].Shape])
-		d.leave()
 	}
+	d.leave()
 	for i := range shape.Fields {
 		field := &shape.Fields[i]
 		if _, absent := fields[i].Ref.(AbsentTag); absent && !field.Optional && !Signalled() {
@@ -304,11 +319,14 @@ func (d *decoder) fields(shape *Shape) []Value {
 
 func (d *decoder) variant(shape *Shape) Value {
 	var tag string
-	for ahead := d.jsonCursor; tag == "" && ahead.more(); {
+	ahead := d.jsonCursor
+	for tag == "" && ahead.more() {
 		if key, raw := ahead.key(), ahead.skip(); key == variantKey {
 			tag = raw
 		}
 	}
+	// How far it has looked is not known before, but no further than the walk that has been paid for.
+	payScan((ahead.offset - d.offset) / 2)
 	if kindOfJSON(tag) == jsonString {
 		if place := shape.fieldNamed(unquote(tag), 0); place >= 0 {
 			return d.record(&shapes[shape.Fields[place].Shape])

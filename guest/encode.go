@@ -54,6 +54,8 @@ func (e *encoder) value(v Value) {
 		e.quote(ref.text)
 	case *JSON:
 		e.json(ref)
+	case *List:
+		e.list(ref)
 	case *Map:
 		e.mapping(ref)
 	case Encoder:
@@ -88,9 +90,12 @@ func (e *encoder) quote(text string) {
 	// A long text goes in pieces, so that room for the worst case need not be made for all of it.
 	const piece = 4096
 	payScan(len(text) / 2)
-	if len(text) > piece {
-		e.out.grow(len(text) + len(text)/8 + jsonscan.MostEscaped*piece)
+	if len(text) <= piece {
+		e.out.ensure(jsonscan.MostEscaped*len(text) + len(`""`))
+		e.out.bytes = append(jsonscan.AppendEscaped(append(e.out.bytes, '"'), text), '"')
+		return
 	}
+	e.out.grow(len(text) + len(text)/8 + jsonscan.MostEscaped*piece)
 	e.mark('"')
 	for text != "" {
 		size := min(len(text), piece)
@@ -102,7 +107,9 @@ func (e *encoder) quote(text string) {
 
 // mark writes punctuation, which the value that it belongs to has paid for.
 func (e *encoder) mark(c byte) {
-	e.out.ensure(1)
+	if len(e.out.bytes) == cap(e.out.bytes) {
+		e.out.makeRoom(1)
+	}
 	e.out.bytes = append(e.out.bytes, c)
 }
 
@@ -159,7 +166,11 @@ func (e *encoder) list(list *List) {
 	if !e.open('[') {
 		return
 	}
-	for _, element := range list.each {
+	for i := int64(0); i < ListSize(list); i++ {
+		element := ListGet(list, i)
+		if Signalled() {
+			return
+		}
 		e.next("", false)
 		if e.value(element); Signalled() {
 			return
@@ -207,7 +218,11 @@ func keyText(key Value) (string, bool) {
 
 func (e *encoder) object(object Object) {
 	d := describe(object)
-	defer d.release()
+	e.described(&d)
+	d.release()
+}
+
+func (e *encoder) described(d *objectView) {
 	switch {
 	case d.kind == entryKind:
 		e.quote(d.name.text)

@@ -104,7 +104,7 @@ func Await(id int64, shape int) Value {
 		raiseFailure(got.payload)
 		return Value{}
 	}
-	return DecodeJSON(got.payload, shape)
+	return decodeAnswer(got.payload, shape)
 }
 
 // Park sends a call for which a task is about to be suspended. NextWoken will name it once it has been answered.

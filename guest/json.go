@@ -2,8 +2,9 @@ package guest
 
 import (
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/effc/effc/guest/jsonscan"
 )
 
 // JSON is a script's Json: a checked piece of text, whose children are found when they are first asked for.
@@ -96,7 +97,10 @@ func (j *JSON) expand() *jsonChildren {
 	}
 	j.children = &jsonChildren{}
 	kind := JSONKind(j)
-	for c := (jsonCursor{text: j.raw}); kind >= jsonArray && c.more(); {
+	if kind < jsonArray {
+		return j.children
+	}
+	for c := cursorOver(j.raw); c.more(); {
 		step := pathStep{index: int64(len(j.children.nodes))}
 		if kind == jsonObject {
 			step = pathStep{key: c.key(), keyed: true}
@@ -201,7 +205,7 @@ func readScalar(raw string, as ShapeKind) Value {
 		}
 	case kind == jsonNumber && as == ShapeDouble:
 		payScan(doubleCost/4 + 2*len(raw))
-		if f, err := strconv.ParseFloat(raw, 64); err == nil {
+		if f, inRange := jsonscan.Float(raw); inRange {
 			return Double(f)
 		}
 	case kind == jsonString && as == ShapeString:

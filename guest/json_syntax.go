@@ -14,6 +14,8 @@ import (
 // maxJSONDepth bounds the nesting of JSON, both read and written.
 const maxJSONDepth = 512
 
+const jsonSpace = " \t\r\n"
+
 // jsonCursor is a place in JSON text.
 type jsonCursor struct {
 	text   string
@@ -28,7 +30,7 @@ func checkJSON(text string) string {
 		raiseSyntax(text, end, expected)
 		return "null"
 	}
-	return strings.Trim(text, " \t\r\n")
+	return strings.Trim(text, jsonSpace)
 }
 
 func raiseSyntax(text string, offset int, expected string) {
@@ -46,17 +48,17 @@ func raiseSyntax(text string, offset int, expected string) {
 		": expected "+expected+", found "+found)
 }
 
-// moveTo pays for the text that has been passed. Its size is not known before, but the first pass has paid for it all.
-func (c *jsonCursor) moveTo(offset int) {
-	payScan((offset - c.offset) / 2)
-	c.offset = offset
+// cursorOver pays for one walk through all of a text.
+func cursorOver(text string) jsonCursor {
+	payScan(len(text) / 2)
+	return jsonCursor{text: text}
 }
 
 // skip passes the value at the cursor, and gives its text.
 func (c *jsonCursor) skip() string {
 	start := c.offset
 	end, _ := jsonscan.Value(c.text, start, maxJSONDepth)
-	c.moveTo(end)
+	c.offset = end
 	return c.text[start:end]
 }
 
@@ -66,11 +68,11 @@ func (c *jsonCursor) more() bool {
 	if mark := jsonscan.At(c.text, at); mark == ',' || mark == '[' || mark == '{' {
 		at = jsonscan.Space(c.text, at+1)
 		if next := jsonscan.At(c.text, at); next != ']' && next != '}' {
-			c.moveTo(at)
+			c.offset = at
 			return true
 		}
 	}
-	c.moveTo(at + 1)
+	c.offset = at + 1
 	return false
 }
 
@@ -78,18 +80,34 @@ func (c *jsonCursor) more() bool {
 func (c *jsonCursor) key() string {
 	end, escapes, _ := jsonscan.String(c.text, c.offset)
 	key := c.text[c.offset+1 : end-1]
-	c.moveTo(jsonscan.Space(c.text, jsonscan.Space(c.text, end)+1))
+	c.offset = jsonscan.Space(c.text, jsonscan.Space(c.text, end)+1)
 	if escapes {
 		return unescaped(key).text
 	}
 	return key
 }
 
+// passKey passes a key and its colon if they are written just so, as a record's usually are.
+func (c *jsonCursor) passKey(key string) bool {
+	rest := c.text[c.offset:]
+	end := len(key) + 1
+	if end+1 >= len(rest) || rest[end] != '"' || rest[end+1] != ':' {
+		return false
+	}
+	for i := range len(key) {
+		if rest[i+1] != key[i] || key[i] == '\\' || key[i] == '"' {
+			return false
+		}
+	}
+	c.offset = jsonscan.Space(c.text, c.offset+end+2)
+	return true
+}
+
 // string passes a string, and makes a String of it.
 func (c *jsonCursor) string() *String {
 	end, escapes, _ := jsonscan.String(c.text, c.offset)
 	content := c.text[c.offset+1 : end-1]
-	c.moveTo(end)
+	c.offset = end
 	if escapes {
 		return unescaped(content)
 	}

@@ -24,7 +24,7 @@ func appendDouble(dst []byte, f float64) []byte {
 	case math.IsInf(f, -1):
 		return append(dst, "-Infinity"...)
 	case size == 0 || size >= 1e-3 && size < 1e7:
-		dst = strconv.AppendFloat(dst, f, 'f', -1, 64)
+		dst = jsonscan.AppendPlainFloat(dst, f)
 		if f == math.Trunc(f) {
 			dst = append(dst, ".0"...)
 		}

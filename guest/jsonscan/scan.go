@@ -142,22 +142,3 @@ func digits(text string, at int) (end int, expected string) {
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
-
-// SmallInt reads the commonest kind of number: perhaps a minus, and then digits that are too few to overflow.
-func SmallInt(text string) (n int64, ok bool) {
-	const safeDigits = 18
-	unsigned, negative := strings.CutPrefix(text, "-")
-	if unsigned == "" || len(unsigned) > safeDigits {
-		return 0, false
-	}
-	for i := range len(unsigned) {
-		if !isDigit(unsigned[i]) {
-			return 0, false
-		}
-		n = n*10 + int64(unsigned[i]-'0')
-	}
-	if negative {
-		n = -n
-	}
-	return n, true
-}

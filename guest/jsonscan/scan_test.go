@@ -59,3 +59,22 @@ func FuzzScanningAgreesWithEncodingJSON(f *testing.F) {
 	f.Add(`{"a": [1, -2.5e3, true, null, "\ud83d\ude00 and a long stretch of text"]}`)
 	f.Fuzz(expectAgreement)
 }
+
+func TestNumbersAgreeWithStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 0))
+	for range 50_000 {
+		digits := strconv.FormatInt(int64(random.Uint64())>>random.IntN(64), 10)
+		places := random.IntN(min(len(digits), 5))
+		text := digits
+		if whole := digits[:len(digits)-places]; places > 0 && whole != "-" {
+			text = whole + "." + digits[len(whole):] + []string{"", "", "e2"}[random.IntN(3)]
+		}
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, ok := jsonscan.Float(text); !ok || got != want {
+			t.Fatalf("%s was read as %v", text, got)
+		}
+		if got := string(jsonscan.AppendPlainFloat(nil, want)); got != strconv.FormatFloat(want, 'f', -1, 64) {
+			t.Fatalf("%v was written as %s", want, got)
+		}
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -112,9 +111,9 @@ func setScalar(v reflect.Value, raw string) bool {
 	switch n, small := jsonscan.SmallInt(raw); {
 	case v.CanInt() && small && !v.OverflowInt(n):
 		v.SetInt(n)
-	case v.CanFloat() && raw[0] != '"':
-		f, err := strconv.ParseFloat(raw, v.Type().Bits())
-		if err != nil {
+	case v.Kind() == reflect.Float64 && (raw[0] == '-' || raw[0]-'0' <= 9):
+		f, inRange := jsonscan.Float(raw)
+		if !inRange {
 			return false
 		}
 		v.SetFloat(f)

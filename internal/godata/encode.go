@@ -91,7 +91,7 @@ func (e *encoder) scalar(v reflect.Value) error {
 	case v.CanInt():
 		e.out = strconv.AppendInt(e.out, v.Int(), 10)
 	case kind == reflect.Float64 && needsNoExponent(v.Float()):
-		e.out = strconv.AppendFloat(e.out, v.Float(), 'f', -1, 64)
+		e.out = jsonscan.AppendPlainFloat(e.out, v.Float())
 	default:
 		return e.leaf(v.Interface())
 	}
@@ -138,7 +138,13 @@ func (e *encoder) separate() {
 
 func (e *encoder) list(v reflect.Value, p *plan, at position) error {
 	e.out = append(e.out, '[')
-	for i := range v.Len() {
+	// The first sixteenth of a long list tells how much room the rest will need.
+	const parts, long = 16, 1 << 10
+	start, length := len(e.out), v.Len()
+	for i := range length {
+		if length >= long && i == length/parts {
+			e.grow((len(e.out) - start) * (parts + 1))
+		}
 		e.separate()
 		if err := e.value(v.Index(i), p.elem, at); err != nil {
 			return err
