@@ -30,11 +30,11 @@ func expectAgreement(t *testing.T, text string) {
 	}
 	var want string
 	if quoted := strings.Trim(text, " \t\r\n"); expected == "" && quoted[0] == '"' && json.Unmarshal([]byte(text), &want) == nil {
-		if got := jsonscan.AppendUnescaped(nil, quoted[1:len(quoted)-1]); string(got) != want {
+		if got := jsonscan.AppendUnescaped(make([]byte, 0, len(text)/2), quoted[1:len(quoted)-1]); string(got) != want {
 			t.Fatalf("%q holds %q, want %q", text, got, want)
 		}
 	}
-	escaped := append(jsonscan.AppendEscaped([]byte{'"'}, text), '"')
+	escaped := append(jsonscan.AppendEscaped(append(make([]byte, 0, len(text)), '"'), text), '"')
 	if err := json.Unmarshal(escaped, &want); utf8.ValidString(text) && (err != nil || want != text) {
 		t.Fatalf("%q was written as %s: %v", text, escaped, err)
 	}

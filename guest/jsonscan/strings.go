@@ -24,20 +24,46 @@ func Word(text string) uint64 {
 		uint64(text[4])<<32 | uint64(text[5])<<40 | uint64(text[6])<<48 | uint64(text[7])<<56
 }
 
-// plain passes the bytes that stand for themselves in a string, eight at a time while it can.
-func plain(text string, at int) int {
+// marks has the high bit set of the first byte in a word that cannot stand for itself in a string, and of none before.
+func marks(word uint64) uint64 {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	// A subtraction borrows from the high bit of a byte that is too small.
+	return ((word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) &^ word & highs
+}
+
+func isPlain(c byte) bool { return c >= ' ' && c != '"' && c != '\\' }
+
+// plain passes the bytes that stand for themselves, eight at a time while it can.
+func plain(text string, at int) int {
 	for ; at+8 <= len(text); at += 8 {
-		word := Word(text[at : at+8])
-		// A subtraction borrows from the high bit of each byte that is too small. Only the lowest mark is sure.
-		if marks := ((word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) &^ word & highs; marks != 0 {
-			return at + bits.TrailingZeros64(marks)/8
+		if found := marks(Word(text[at : at+8])); found != 0 {
+			return at + bits.TrailingZeros64(found)/8
 		}
 	}
-	for at < len(text) && text[at] >= ' ' && text[at] != '"' && text[at] != '\\' {
+	for at < len(text) && isPlain(text[at]) {
 		at++
 	}
 	return at
+}
+
+// appendPlain is plain, and appends what it passes. Copying each word as it is read beats a call of memmove for the
+// short stretches between escapes.
+func appendPlain(dst []byte, text string, at int) ([]byte, int) {
+	for ; at+8 <= len(text) && cap(dst)-len(dst) >= 8; at += 8 {
+		word, size := Word(text[at:at+8]), len(dst)
+		dst = dst[:size+8]
+		b := dst[size : size+8]
+		b[0], b[1], b[2], b[3] = byte(word), byte(word>>8), byte(word>>16), byte(word>>24)
+		b[4], b[5], b[6], b[7] = byte(word>>32), byte(word>>40), byte(word>>48), byte(word>>56)
+		if found := marks(word); found != 0 {
+			kept := bits.TrailingZeros64(found) / 8
+			return dst[:size+kept], at + kept
+		}
+	}
+	for ; at < len(text) && isPlain(text[at]); at++ {
+		dst = append(dst, text[at])
+	}
+	return dst, at
 }
 
 // String passes the string whose quote is at the offset, and reports whether it has an escape.
@@ -84,9 +110,8 @@ func escapedUnit(text string) (rune, bool) {
 // AppendUnescaped appends the text that stands between the quotes of a checked string. That is never longer. Half a
 // surrogate pair becomes U+FFFD.
 func AppendUnescaped(dst []byte, content string) []byte {
-	for at := 0; ; {
-		end := plain(content, at)
-		if dst = append(dst, content[at:end]...); end == len(content) {
+	for at, end := 0, 0; ; {
+		if dst, end = appendPlain(dst, content, at); end == len(content) {
 			return dst
 		}
 		if meaning := meanings[At(content, end+1)]; meaning != 0 {
@@ -101,9 +126,8 @@ func AppendUnescaped(dst []byte, content string) []byte {
 // AppendEscaped appends text as it must stand between quotes. It works by bytes, so text may be cut anywhere.
 func AppendEscaped(dst []byte, text string) []byte {
 	const hex = "0123456789abcdef"
-	for at := 0; ; {
-		end := plain(text, at)
-		if dst = append(dst, text[at:end]...); end == len(text) {
+	for at, end := 0, 0; ; {
+		if dst, end = appendPlain(dst, text, at); end == len(text) {
 			return dst
 		}
 		if c := text[end]; letters[c] != 0 {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/effc/effc/effects"
@@ -17,7 +16,7 @@ import (
 // `any` become json.Number, which keeps every digit.
 func Decode(data []byte, into any) error {
 	d := decoder{text: unsafe.String(unsafe.SliceData(data), len(data))}
-	if v := reflect.ValueOf(into); v.Kind() == reflect.Pointer && !v.IsNil() && utf8.Valid(data) {
+	if v := reflect.ValueOf(into); v.Kind() == reflect.Pointer && !v.IsNil() {
 		if p := planOf(v.Type().Elem()); p.ordinary && d.value(v.Elem(), p, 0) {
 			return nil
 		}
