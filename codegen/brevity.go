@@ -49,7 +49,7 @@ func (g *generator) inheritedByAll(method *ir.Func) bool {
 	members := g.membersOf(method.Owner)
 	return g.trustsCasts && len(members) > 1 && method.Owner.Kind != ir.InterfaceClass && !isNative(method.Owner) &&
 		!slices.ContainsFunc(members, func(member *ir.Class) bool {
-			return implementation(member, method) != method || g.remembersTypes(member)
+			return ir.Implementation(member, method) != method || g.remembersTypes(member)
 		})
 }
 

@@ -8,53 +8,6 @@ import (
 	"github.com/effc/effc/typecheck/ir"
 )
 
-// implementation finds the method that instances of a class use for one that they inherit, or nil.
-func implementation(class *ir.Class, method *ir.Func) *ir.Func {
-	return findMethod(class, func(candidate *ir.Func) bool {
-		if candidate == method || ir.Overrides(candidate, method) {
-			return true
-		}
-		// A superclass's method may serve an interface that the superclass has never heard of.
-		return method.Owner.Kind == ir.InterfaceClass && !ir.Inherits(candidate.Owner, method.Owner) &&
-			candidate.Name == method.Name && len(candidate.Params) == len(method.Params) && sameErasure(candidate, method)
-	})
-}
-
-func sameErasure(a, b *ir.Func) bool {
-	return slices.EqualFunc(a.Params[1:], b.Params[1:], func(x, y *ir.Var) bool {
-		return x.Type.Class == y.Type.Class || x.Type.Param != nil || y.Type.Param != nil
-	})
-}
-
-// findMethod finds the most derived method with code that matches: in classes first, and then in interfaces.
-func findMethod(class *ir.Class, matches func(*ir.Func) bool) *ir.Func {
-	var best *ir.Func
-	seen := map[*ir.Class]bool{}
-	var visit func(*ir.Class)
-	visit = func(c *ir.Class) {
-		if seen[c] {
-			return
-		}
-		seen[c] = true
-		for _, candidate := range c.Methods {
-			hasCode := candidate.Body != nil || candidate.Annotations["Go"] != nil || candidate.Annotations["Pure"] != nil
-			if candidate.Kind == ir.MethodFunc && hasCode && matches(candidate) && (best == nil || prevails(c, best.Owner)) {
-				best = candidate
-			}
-		}
-		for _, super := range c.Supers {
-			visit(super.Class)
-		}
-	}
-	visit(class)
-	return best
-}
-
-func prevails(class, over *ir.Class) bool {
-	return class != over && ir.Inherits(class, over) || class.Kind != ir.InterfaceClass && over.Kind == ir.InterfaceClass &&
-		!ir.Inherits(over, class)
-}
-
 // runtimeOverride finds a class's override of one of the library's methods that the runtime calls, or nil.
 func runtimeOverride(class *ir.Class, name string) *ir.Func {
 	var reachesLibrary func(*ir.Func) bool
@@ -62,7 +15,7 @@ func runtimeOverride(class *ir.Class, name string) *ir.Func {
 		return len(f.Overrides) == 0 && f.Library && runtimeMethods[name].owner == f.Owner.Name ||
 			slices.ContainsFunc(f.Overrides, reachesLibrary)
 	}
-	return findMethod(class, func(candidate *ir.Func) bool { return candidate.Name == name && reachesLibrary(candidate) })
+	return ir.FindMethod(class, func(candidate *ir.Func) bool { return candidate.Name == name && reachesLibrary(candidate) })
 }
 
 // resolveMethod makes a virtual call direct if the receiver's representation tells its class.
@@ -84,7 +37,7 @@ func (b *builder) resolveMethod(app *application) bool {
 	if class == nil || b.remembersTypes(class) {
 		return false
 	}
-	found := implementation(class, app.fn)
+	found := ir.Implementation(class, app.fn)
 	if found == nil {
 		return false
 	}
@@ -120,7 +73,7 @@ func (g *generator) methodDispatcher(app *application) *low.Func {
 				return b.applyFunc(&application{fn: method, typeArgs: overrideTypeArgs(method, method, typeArgs), args: paramsOf(fn), direct: true, span: span})
 			}
 			for _, member := range g.membersOf(method.Owner) {
-				if found := implementation(member, method); found != nil {
+				if found := ir.Implementation(member, method); found != nil {
 					args := paramsOf(fn)
 					instance, ok := b.asExactly(fn.Params[0], member)
 					args[0].value = instance

@@ -148,12 +148,13 @@ func (f *facts) implementations(group any, classes []*ir.Class, method *ir.Func)
 		if !f.descends(class, method.Owner) {
 			continue
 		}
-		own := f.mostDerived(class, func(m *ir.Func) bool { return m == method || ir.Overrides(m, method) })
-		if len(own) == 0 {
-			// A superclass may supply the method of an interface that it does not know.
-			own = f.mostDerived(class, func(m *ir.Func) bool { return m.Name == method.Name && len(m.Params) == len(method.Params) })
+		own := ir.Implementation(class, method)
+		if own == nil && intrinsicName(method) != "" {
+			own = method
 		}
-		found = append(found, slices.DeleteFunc(own, func(m *ir.Func) bool { return slices.Contains(found, m) })...)
+		if own != nil && !slices.Contains(found, own) {
+			found = append(found, own)
+		}
 	}
 	f.methods[key] = found
 	return found

@@ -16,7 +16,7 @@ type objectTable struct {
 	initialisers   map[*ir.Func]*row
 	runtimeRows    map[string]*row
 	runtimeMethods map[*ir.Class][]*ir.Func
-	overriders     map[[2]any][]*ir.Func
+	overriders     map[[2]any]*ir.Func
 	decoders       map[*typ]*row
 }
 
@@ -24,7 +24,7 @@ func newObjectTable() objectTable {
 	return objectTable{
 		instances: map[*ir.Class]*value{}, reads: map[view]*cell{}, writes: map[view]*cell{}, scripted: map[*cell]*cell{},
 		globals: map[*ir.Global]*cell{}, initialisers: map[*ir.Func]*row{}, runtimeRows: map[string]*row{},
-		runtimeMethods: map[*ir.Class][]*ir.Func{}, overriders: map[[2]any][]*ir.Func{}, decoders: map[*typ]*row{},
+		runtimeMethods: map[*ir.Class][]*ir.Func{}, overriders: map[[2]any]*ir.Func{}, decoders: map[*typ]*row{},
 	}
 }
 

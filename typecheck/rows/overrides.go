@@ -1,10 +1,6 @@
 package rows
 
-import (
-	"slices"
-
-	"github.com/effc/effc/typecheck/ir"
-)
+import "github.com/effc/effc/typecheck/ir"
 
 // isAbstractOrOpen reports whether the receiver chooses the code of a method. The runtime does the choosing for
 // intrinsics such as toString.
@@ -29,7 +25,7 @@ func (s *scope) dispatch(c callSite, types ir.Substitution) *routine {
 			union.row.include(v.assumed)
 			s.flow(s.assumedResult(v, s.resolve(types, c.fn.Result)), union.result)
 		default:
-			for _, method := range s.implementations(v.typ.class, c.fn) {
+			if method := s.implementation(v.typ.class, c.fn); method != nil {
 				s.flow(inner.callMethod(v, method, c), union.result)
 			}
 		}
@@ -49,41 +45,13 @@ func (s *scope) callMethod(receiver *value, method *ir.Func, c callSite) *cell {
 	return s.call(callSite{fn: method, types: types, args: args, receiver: receiver, site: c.site})
 }
 
-// implementations returns the methods that an instance of a class may run for a virtual method: those with code that
-// serve it, and that no other such method overrides. Where two are left, inference need not know which one wins.
-func (a *analysis) implementations(class *classInfo, method *ir.Func) []*ir.Func {
+// implementation is the method that an instance of a class runs for a virtual one, or nil.
+func (a *analysis) implementation(class *classInfo, method *ir.Func) *ir.Func {
 	key := [2]any{class, method}
-	if known, found := a.overriders[key]; found {
-		return known
+	found, known := a.overriders[key]
+	if !known {
+		found = ir.Implementation(class.Class, method)
+		a.overriders[key] = found
 	}
-	var candidates []*ir.Func
-	for _, ancestor := range class.ancestors {
-		for _, candidate := range ancestor.Methods {
-			if hasCode(candidate) && a.serves(candidate, method) {
-				candidates = append(candidates, candidate)
-			}
-		}
-	}
-	var nearest []*ir.Func
-	for _, candidate := range candidates {
-		if !slices.ContainsFunc(candidates, func(other *ir.Func) bool { return ir.Overrides(other, candidate) }) {
-			nearest = append(nearest, candidate)
-		}
-	}
-	a.overriders[key] = nearest
-	return nearest
-}
-
-func hasCode(fn *ir.Func) bool {
-	return fn.Kind == ir.MethodFunc && (fn.Body != nil || fn.Annotations["Go"] != nil || fn.Annotations["Pure"] != nil)
-}
-
-// serves reports whether a call of method may run candidate. A subclass can put a method to work for an interface
-// that the method's own class does not have.
-func (a *analysis) serves(candidate, method *ir.Func) bool {
-	if candidate.Name != method.Name || len(candidate.Params) != len(method.Params) {
-		return false
-	}
-	borrowed := method.Owner.Kind == ir.InterfaceClass && !a.classOf(candidate.Owner).extends(a.classOf(method.Owner))
-	return borrowed || candidate == method || ir.Overrides(candidate, method)
+	return found
 }
