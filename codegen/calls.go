@@ -92,6 +92,9 @@ func (b *builder) call(e *ir.Call) low.Expr {
 			return unit
 		}
 	}
+	if e.Func.Library && e.Func.Name == "iteratorForTurn" && !b.options.Plain && !b.mayResumeTwice() {
+		return b.expr(e.Args[1])
+	}
 	if sorted := b.sortByKeys(e); sorted != nil {
 		return sorted
 	}

@@ -33,6 +33,16 @@ func (b *builder) mayFuse() bool {
 	return !b.options.Plain && !b.options.Trace && !b.isThrifty() && b.statements < fusedStatements
 }
 
+// mayResumeTwice reports whether the script has a handler besides the library's, which resume once at most.
+func (f *facts) mayResumeTwice() bool {
+	for class := range f.handledClasses {
+		if !class.Library || class.Name != "Generator" && class != f.suspension {
+			return true
+		}
+	}
+	return false
+}
+
 // pipelineOf is the pipeline that a value is known to be, or nil.
 func (b *builder) pipelineOf(value low.Expr) pipeline {
 	if p := b.pipelines[value]; p != nil {

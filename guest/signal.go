@@ -114,6 +114,9 @@ func DivisionByZero() { Raise(ArithmeticFault, "/ by zero") }
 
 // ProductOverflows reports whether a times b does not fit in an Int.
 func ProductOverflows(a, b int64) bool {
+	if uint64(a|b) < 1<<31 {
+		return false
+	}
 	high, low := bits.Mul64(uint64(a), uint64(b))
 	return int64(high)-(a>>63&b)-(b>>63&a) != int64(low)>>63
 }
