@@ -95,8 +95,9 @@ func (b *Builder) makeRoom(n int) {
 	b.reallocate(max(size+n+min(n, smallText), size+max(size/2, min(size, large)), smallestBuffer))
 }
 
+// reallocate pays no fuel, which must not depend on how much room there happened to be. Growing copies no more than a
+// few times the bytes that have been paid for.
 func (b *Builder) reallocate(capacity int) {
-	payBytes(len(b.bytes))
 	Reserve(int64(capacity))
 	b.bytes, b.lent = append(make([]byte, 0, capacity), b.bytes...), 0
 }
@@ -199,6 +200,7 @@ func BuilderReplace(b *Builder, start, end int64, with *String) {
 	}
 	from, to := content.offsetOf(start), content.offsetOf(end)
 	if from < b.lent {
+		payBytes(len(b.bytes))
 		b.reallocate(len(b.bytes) + len(with.text) + smallestBuffer)
 	}
 	payBytes(len(with.text))

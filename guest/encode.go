@@ -166,7 +166,11 @@ func (e *encoder) list(list *List) {
 	if !e.open('[') {
 		return
 	}
+	start, sample := len(e.out.bytes), ListSize(list)/sampledPart
 	for i := int64(0); i < ListSize(list); i++ {
+		if i == sample && sample >= sampledPart {
+			e.expect((len(e.out.bytes) - start) * sampledPart)
+		}
 		element := ListGet(list, i)
 		if Signalled() {
 			return
@@ -177,6 +181,17 @@ func (e *encoder) list(list *List) {
 		}
 	}
 	e.close(']')
+}
+
+// sampledPart is the part of a long list that tells how much room the rest will need.
+const sampledPart = 16
+
+// expect makes room at once, if the budget can well afford a wrong guess. The guess is at most a fixed multiple of the
+// bytes that have been paid for.
+func (e *encoder) expect(bytes int) {
+	if size := len(e.out.bytes); cap(e.out.bytes)-size < bytes && bytes > size && int64(size+bytes) < meter.headroom/4 {
+		e.out.reallocate(size + bytes + bytes/8)
+	}
 }
 
 func (e *encoder) mapping(members *Map) {

@@ -75,7 +75,15 @@ func Submit(operation string, line int) int64 {
 	calls.last++
 	calls.inFlight++
 	calls.pending[calls.last] = answer{}
-	post(wire.KindCall, calls.last, wire.Call{Operation: operation, Line: int64(line), Args: args})
+	if call := (wire.Call{Operation: operation, Line: int64(line)}); len(args) > keptBuffer {
+		post(wire.KindCall, calls.last, call)
+		wire.Lengthen(host.outbox[host.lastFrame:], len(args))
+		flush()
+		host.outbox = args
+	} else {
+		call.Args = args
+		post(wire.KindCall, calls.last, call)
+	}
 	calls.args = emptied(args)
 	if len(host.outbox) > keptBuffer {
 		flush()

@@ -219,17 +219,23 @@ func (g *gateway) answer(ctx context.Context, c *call, answer reply) error {
 
 // send is for the holder of g.sending.
 func (g *gateway) send(id int64, answer reply) {
-	var frame []byte
+	var frame, rest []byte
 	if failure := answer.failure; failure != nil {
 		if failure.Denied {
 			g.ledger.noteDenial()
 		}
 		frame = wire.Append(nil, wire.KindFailure, id, wire.Failure(*failure))
+	} else if len(answer.result) > wire.MaxEnvelope && g.turn == nil {
+		frame, rest = wire.Append(nil, wire.KindAnswer, id, wire.Raw(nil)), answer.result
+		wire.Lengthen(frame, len(rest))
 	} else {
 		frame = wire.Append(make([]byte, 0, wire.HeaderSize+len(answer.result)), wire.KindAnswer, id, wire.Raw(answer.result))
 	}
 	g.turn.keepFrame(id, frame)
 	// Only now is the call out of flight, so a guest that does not read cannot pile up answers.
 	g.inFlight.Add(-1)
-	_, _ = g.conn.Write(frame) // a guest that has gone is noticed by the reader
+	// A guest that has gone is noticed by the reader.
+	if _, err := g.conn.Write(frame); err == nil && rest != nil {
+		_, _ = g.conn.Write(rest)
+	}
 }

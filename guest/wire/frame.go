@@ -68,6 +68,11 @@ func Append[P Payload](dst []byte, kind Kind, id int64, payload P) []byte {
 	return dst
 }
 
+// Lengthen makes a frame promise more bytes, so that large data can be written after it without being copied.
+func Lengthen(frame []byte, more int) {
+	appendUint(frame[:HeaderSize-4], uint64(len(frame)-HeaderSize+more), 4)
+}
+
 // Reader reads frames in two steps, so that its user can refuse a length before any room is made for it.
 type Reader struct {
 	source io.Reader
