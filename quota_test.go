@@ -97,7 +97,8 @@ func TestEveryKindOfCompileIsAdmitted(t *testing.T) {
 	wantError(t, err, effc.StatusRejected, "")
 	errorOf := func(_ any, err error) error { return err }
 	for _, err := range []error{
-		errorOf(scope.Check(t.Context(), source)), errorOf(scope.NewSession().Check(t.Context(), source)),
+		errorOf(scope.Check(t.Context(), source)), errorOf(scope.CheckActor(t.Context(), source)),
+		errorOf(scope.NewSession().Check(t.Context(), source)),
 		errorOf(scope.CompileFiles(t.Context(), []effc.Source{source})), errorOf(scope.CompileTests(t.Context(), source)),
 		errorOf(scope.Load(t.Context(), built)), errorOf(scope.VerifyArtifact(t.Context(), built)),
 		scope.VerifyGo(t.Context(), program.GoSource(), program.Manifest()),

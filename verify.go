@@ -14,11 +14,10 @@ import (
 // VerifyArtifact checks an artifact's signature, proves again that its Go keeps to its manifest, and builds that Go to
 // see that it gives the artifact's binary. That takes the platform, effc and release of Go that built it.
 func (h *Host) VerifyArtifact(ctx context.Context, data []byte) (*Manifest, error) {
-	ctx, leave, err := h.life.enter(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
+	return compiling(ctx, h, func(ctx context.Context) (*Manifest, error) { return h.verifyArtifact(ctx, data) })
+}
+
+func (h *Host) verifyArtifact(ctx context.Context, data []byte) (*Manifest, error) {
 	built, err := h.open(data)
 	if err != nil {
 		return nil, err
@@ -53,7 +52,7 @@ func (h *Host) VerifyGo(ctx context.Context, source []byte, manifest *Manifest) 
 }
 
 func (h *Host) proveGo(ctx context.Context, source []byte, manifest *Manifest) (*verifier.Proof, error) {
-	return guarded(ctx, func() (*verifier.Proof, error) {
+	return compileStage(ctx, h, func() (*verifier.Proof, error) {
 		proof, err := h.toolchain.Verify(source, manifest)
 		if is[*verifier.Error](err) {
 			err = withStatus(StatusUnverified, err)
