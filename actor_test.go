@@ -481,6 +481,21 @@ func TestBadUsesOfActorsAreRefused(t *testing.T) {
 	s.refused(host.Actor("newer"), "add", effc.StatusUnverified, "stored in format 2, and this effc reads format 1")
 }
 
+func TestActorOfFormat1IsRead(t *testing.T) {
+	s := newStage(t)
+	const data = `{"format":1,"id":"X","alarms":[{"name":"tick","at":"2999-01-01T00:00:00Z","entry":"add","input":{"n":1}}],` +
+		`"outbox":[{"format":1,"from":{"name":"old","id":"X","number":1},"to":"b","entry":"add"}],"sent":1,` +
+		`"labels":{"present":["private"]},"item_bytes":1000,"program_bytes":1}` + "\n\x01\x00\x00\x00\x01\x05count\x01\x04\x0e"
+	lease, _, err := s.store.Acquire(t.Context(), "/old", "test", time.Hour)
+	record := actor.Record{Version: 1, Program: "/sha256:1", Data: []byte(data)}
+	succeed(t, errors.Join(err, s.store.Commit(t.Context(), lease, actor.Commit{Record: record, Body: func() ([]byte, error) { return []byte("p"), nil }})))
+	info := s.inspect(s.host().Actor("old"))
+	got := fmt.Sprint(string(info.State), " ", info.Alarms[0].At.Year(), " ", info.Unsent, " ", info.Labels, " ", info.Bytes-int64(len(data)))
+	if want := `{"count":7} 2999 1 private 1000`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func BenchmarkActorCall(b *testing.B) {
 	store := actors.New(filepath.Join(b.TempDir(), "actors.db"))
 	b.Cleanup(func() { store.Close() })

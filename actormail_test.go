@@ -149,7 +149,7 @@ func TestInterruptedCallIsFinishedWithoutRepeatingItsWrites(t *testing.T) {
 			a := s.create(first, "c", clerk)
 			reached, _ := s.stall()
 			var caller sync.WaitGroup
-			caller.Go(func() { s.call(a, start, effc.WithIdempotencyKey("k")) })
+			caller.Go(func() { _, _ = s.call(a, start, effc.WithIdempotencyKey("k")) })
 			<-reached
 			succeed(t, first.Close())
 			caller.Wait()

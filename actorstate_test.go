@@ -54,6 +54,7 @@ func TestStateThatCannotBeStoredIsRejected(t *testing.T) {
 		"class Job(val run: () -> Unit)\nval jobs = mutableListOf<Job>()":                        "in `Job.run`",
 		"var n = 0\nval twice by lazy { n * 2 }":                                                 "`val twice get() = …`",
 		"val numbers = generateSequence(1) { it + 1 }.iterator()":                                "`numbers` is part",
+		"val parts = listOf(1, mutableListOf(2))":                                                "`parts` is part",
 		"var last: Exception? = null":                                                            "store its message",
 		"enum class Tally(var n: Int) { A(0) }":                                                  "the entries of `Tally` have state",
 		"object Registry { var hook: () -> Unit = {} }":                                          "`Registry` is part",
@@ -63,7 +64,9 @@ func TestStateThatCannotBeStoredIsRejected(t *testing.T) {
 		"@import(\"mail\")\nval pattern = Regex(mail.read())":                                    "is code",
 	} {
 		_, err := host.Compile(t.Context(), "main.effc", []byte(source), effc.AsActor())
-		wantError(t, err, effc.StatusRejected, fragment)
+		if wantError(t, err, effc.StatusRejected, fragment); effc.AdditionOf(err) != nil {
+			t.Errorf("no contract would admit it: %v", err)
+		}
 	}
 }
 
@@ -73,6 +76,8 @@ var count = 0
 val limit = 10
 val limits = listOf(limit, limit * 2)
 val pattern = Regex("a+")
+val mixed = mapOf("a" to 1, "b" to listOf("two", limit))
+val range = 1.0..2.0
 val bump = { count++ }
 val commands = mapOf("reset" to { count = 0 })
 val table by lazy { (1..9).map { it * it } }

@@ -72,13 +72,14 @@ func AdditionOf(err error) *Addition {
 }
 
 // withAddition checks a rejected script again, as if everything were allowed.
-func (h *Host) withAddition(sources []Source, rejected error) error {
+func (h *Host) withAddition(sources []Source, actor bool, rejected error) error {
 	everything := effects.AllowAll(h.signatures...)
 	for _, autoImport := range slices.Compact([]bool{h.policy.AutoImport, len(h.signatures) > 0}) {
 		if everything.AutoImport = autoImport; autoImport == h.policy.AutoImport && len(h.Allowed()) == len(everything.Allowed()) {
 			continue // that is the check that has just failed
 		}
 		offer := h.offerUnder(everything)
+		offer.Actor = actor
 		offer.Flow = h.flowRules(h.policy) // an addition cannot lift these
 		checked, diagnostics := check(sources, offer)
 		if diagnostics.Err() != nil {

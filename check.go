@@ -71,7 +71,7 @@ func (h *Host) checkBy(ctx context.Context, author Labels, actor bool, sources [
 		checked, diagnostics := check(sources, offer)
 		report := &Report{Diagnostics: diagnostics.Sorted(), Budget: h.policy.Budget}
 		if err := diagnostics.Err(); err != nil {
-			err = h.withAddition(sources, err)
+			err = h.withAddition(sources, actor, err)
 			if rejected, ok := errors.AsType[*rejection](err); ok {
 				report.Addition = rejected.addition
 				h.reportEffects(report, rejected.effects)

@@ -47,7 +47,7 @@ func (h *Host) compile(ctx context.Context, sources []Source, config compileConf
 	return h.reused(ctx, programKey{compiled, string(key) + string(config.shape())}, func(ctx context.Context) (*Program, error) {
 		built, err := h.build(ctx, key, sources, config, offer)
 		if config.suggest && is[Diagnostics](err) {
-			return guarded(ctx, func() (*Program, error) { return nil, h.withAddition(sources, err) })
+			return guarded(ctx, func() (*Program, error) { return nil, h.withAddition(sources, config.actor, err) })
 		} else if err != nil {
 			return nil, err
 		}

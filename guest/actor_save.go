@@ -45,7 +45,8 @@ func SaveState(root int) {
 	if spareSaver = nil; s == nil {
 		s = &saver{numbers: map[any]int{}, again: map[visit]bool{}, layouts: map[string]int{}}
 	}
-	s.out.bytes = append(state.latest[:0], wire.StateVersion)
+	s.out.bytes = state.latest[:0]
+	s.count(wire.StateVersion)
 	s.objects, s.queue = append(s.objects, savedObject{shape: &shapes[root]}), append(s.queue, visit{0, &shapes[root]})
 	for i := 0; i < len(s.queue) && !Signalled(); i++ {
 		start, next := len(s.out.bytes), s.queue[i]

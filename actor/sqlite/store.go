@@ -224,7 +224,9 @@ func (s *Store) Inbox(_ context.Context, name string, limit int) (messages []act
 
 // Remove implements actor.Store.
 func (s *Store) Remove(_ context.Context, name string, id int64) error {
-	return s.file.Write(false, func(c *conn) error { return c.ChangeOne(nil, "DELETE FROM messages WHERE id = ? AND actor = ?", id, name) })
+	return s.file.Write(false, func(c *conn) error {
+		return c.ChangeOne(nil, "DELETE FROM messages WHERE id = ? AND actor = ?", id, name)
+	})
 }
 
 // Read implements actor.Store.

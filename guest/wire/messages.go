@@ -21,7 +21,7 @@ const (
 	WakeEntry = "(wake)"
 )
 
-// TidyEntry, in a later Start, has an actor's process collect its garbage. It sends nothing back.
+// TidyEntry has an actor's process collect its garbage, between calls. It sends nothing back.
 const TidyEntry = "(tidy)"
 
 // Start begins a run. It holds the budgets that the guest keeps itself.

@@ -55,7 +55,8 @@ func (w typeWalk) value(t *ir.Type) bool {
 		return w.wanted == immutable && w.value(t.Args[0])
 	case isLibrary(class, "List", "Set", "Map", "Collection"):
 		return !w.casts && !slices.ContainsFunc(t.Args, func(arg *ir.Type) bool { return !w.value(arg) })
-	case class.Annotations["Native"] != nil, class.Annotations["Handle"] != nil, class.Library && class.Kind == ir.InterfaceClass && !isCode(t):
+	case class.Annotations["Native"] != nil, class.Annotations["Handle"] != nil,
+		class.Library && class.Kind == ir.InterfaceClass && !isCode(t) && !isLibrary(class, "ClosedRange"):
 		return false
 	}
 	return w.everyCase(t, func(one *ir.Type) bool {
@@ -94,10 +95,11 @@ type codeWalk struct {
 	keepsCode, inLibrary, repeatable bool
 }
 
-// holders names the library's functions that keep their arguments without calling them.
-var holders = []string{
-	"to", "listOf", "setOf", "mapOf", "withDefault", "compareBy", "compareByDescending", "thenBy", "thenByDescending",
-}
+// These functions of the library keep their arguments without calling them: builders as data, and holders as code.
+var (
+	builders = []string{"to", "listOf", "setOf", "mapOf"}
+	holders  = []string{"withDefault", "compareBy", "compareByDescending", "thenBy", "thenByDescending"}
+)
 
 // inert passes over the bodies of the functions that e only makes.
 func (w *codeWalk) inert(e ir.Expr) {
@@ -110,7 +112,7 @@ func (w *codeWalk) inert(e ir.Expr) {
 			w.inert(element)
 		}
 	case *ir.Call:
-		if !e.Func.Library || !slices.Contains(holders, e.Func.Name) {
+		if !e.Func.Library || !slices.Contains(builders, e.Func.Name) && !slices.Contains(holders, e.Func.Name) {
 			w.run(e)
 			return
 		}

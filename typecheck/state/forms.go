@@ -180,11 +180,11 @@ func (p *planner) refuse(t *ir.Type) error {
 		return &unfit{name + " is code, not data", codeHint}
 	case class.Annotations["Handle"] != nil:
 		return &unfit{name + " is a handle, which ends with the call that got it", localHint}
-	case isLibrary(class, "Any", "Number", "Comparable", "CharSequence", "Enum"):
+	case isLibrary(class, "Any", "Number", "Enum"), class.Library && class.Kind == ir.InterfaceClass && nativeOf(class) == "":
 		return &unfit{name + " does not say what its values are", "use an exact type, a sealed type or Json"}
 	case slices.ContainsFunc(t.Ancestors(), func(above *ir.Class) bool { return isLibrary(above, "Throwable") }):
 		return &unfit{name + " is an exception", "store its message"}
-	case nativeOf(class) != "", class.Library && class.Kind == ir.InterfaceClass:
+	case nativeOf(class) != "":
 		return &unfit{name + " belongs to the process", localHint}
 	}
 	return nil

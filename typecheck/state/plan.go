@@ -129,8 +129,7 @@ func (p *planner) findConstants(objects []*ir.Class) {
 	}
 	for _, global := range p.Variables {
 		if first := p.first[global]; first != nil && !global.Mutable {
-			_, literal := first.Value.(*ir.Const)
-			p.constants[global] = literal || p.mayBeConstant(global.Type)
+			p.constants[global] = p.isPlainData(first.Value) || p.mayBeConstant(global.Type)
 		}
 	}
 	for changed := true; changed; {
@@ -146,6 +145,25 @@ func (p *planner) findConstants(objects []*ir.Class) {
 			}
 		}
 	}
+}
+
+// isPlainData recognises a value that is written out, and whose parts say more about it than its type, as those of
+// mapOf("a" to 1, "b" to "two") do.
+func (p *planner) isPlainData(e ir.Expr) bool {
+	var parts []ir.Expr
+	switch e := e.(type) {
+	case *ir.Const:
+		return true
+	case *ir.Vararg:
+		parts = e.Elements
+	case *ir.Call:
+		if !p.casts && e.Func.Library && slices.Contains(builders, e.Func.Name) {
+			parts = e.Args
+		}
+	}
+	return len(parts) > 0 && !slices.ContainsFunc(parts, func(part ir.Expr) bool {
+		return part == nil || !p.isPlainData(part) && !p.has(part.Info().Type, comparedByValue)
+	})
 }
 
 // mayBeConstant leaves out a value that stored state could refer to, and that a copy would not equal.
