@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -190,6 +191,7 @@ func (c *Cluster) Stop() {
 
 // Around runs a package's tests while one server, whose URL it sets, is there for them all.
 func Around(url *string, run func() int) int {
+	_ = flag.Set("test.parallel", "8") // such tests mostly wait for leases; the command line still overrides it
 	dir, err := os.MkdirTemp("", "effc-nats")
 	var c *Cluster
 	if err == nil {
