@@ -232,7 +232,7 @@ func (a *Actor) attend(ctx context.Context, cancel context.CancelFunc, g *gatewa
 	}
 	guest := a.guest
 	g.open(ctx, guest.conn, a.frames)
-	reported := g.awaitEnd(ctx)
+	reported := g.awaitEnd(ctx, guest)
 	if reported && g.end.Ending == wire.Returned && g.inFlight.Load() == 0 && guest.unbind() {
 		cancel()
 		end, refusal := g.close()

@@ -72,11 +72,12 @@ func attend(ctx context.Context, cancel context.CancelFunc, g *gateway) ([]byte,
 		return nil, err
 	}
 	g.open(ctx, guest.conn, wire.NewReader(guest.conn))
-	return windUp(ctx, cancel, guest, g, g.awaitEnd(ctx))
+	return windUp(ctx, cancel, guest, g, g.awaitEnd(ctx, guest))
 }
 
 // awaitEnd reports whether the guest has told of its own end.
-func (g *gateway) awaitEnd(ctx context.Context) (reported bool) {
+func (g *gateway) awaitEnd(ctx context.Context, guest *guest) (reported bool) {
+	defer g.watchProcessor(ctx, guest)()
 	select {
 	case <-g.readerDone:
 		return g.end != nil
