@@ -46,7 +46,7 @@ func same(script []byte) func() []byte { return func() []byte { return script } 
 func unseen(script []byte) func() []byte {
 	return func() []byte {
 		imports := 0
-		for bytes.HasPrefix(script[imports:], []byte("@import")) {
+		for bytes.HasPrefix(bytes.TrimPrefix(script[imports:], []byte("@")), []byte("import")) {
 			imports += bytes.IndexByte(script[imports:], '\n') + 1
 		}
 		return fmt.Appendf(nil, "%sprint(\"<%d>\"); %s", script[:imports], time.Now().UnixNano(), script[imports:])

@@ -57,6 +57,7 @@ func run(names []string) (err error) {
 	tables := map[string]func() error{
 		"actors":     b.actors,
 		"handlers":   b.handlers,
+		"interfaces": b.interfaces,
 		"peers":      b.peers,
 		"pipeline":   b.pipeline,
 		"pools":      b.pools,

@@ -52,15 +52,20 @@ func reportTimes(title string, contenders []contender, results []measured, pick 
 		cells := []string{m.name, humanize.Comma(int64(size))}
 		for _, c := range contenders {
 			cell := ""
-			if d, ran := took[c.name]; ran && d < 10*time.Millisecond {
-				cell = fmt.Sprintf("%.1f", d.Seconds()*1000)
-			} else if ran {
-				cell = humanize.Comma(d.Round(time.Millisecond).Milliseconds())
+			if d, ran := took[c.name]; ran {
+				cell = inMilliseconds(d)
 			}
 			cells = append(cells, cell)
 		}
 		row(cells...)
 	}
+}
+
+func inMilliseconds(d time.Duration) string {
+	if d < 10*time.Millisecond {
+		return fmt.Sprintf("%.1f", d.Seconds()*1000)
+	}
+	return fmt.Sprint(d.Round(time.Millisecond).Milliseconds())
 }
 
 // reportCrossovers draws a line through each contender's two times, and finds where effc's passes below.
