@@ -18,10 +18,9 @@ import (
 func lspCommand() *cobra.Command {
 	options := lsp.Options{Load: offerOf}
 	command := &cobra.Command{
-		Use:     "lsp",
-		Short:   "Serve an editor, by the Language Server Protocol on the standard streams",
-		Example: "  effc lsp --contract agents/contract.yaml",
-		Args:    cobra.NoArgs,
+		Use:   "lsp",
+		Short: "Serve an editor, by the Language Server Protocol on the standard streams",
+		Args:  cobra.NoArgs,
 		RunE: action(func(ctx context.Context, _ []string) (err error) {
 			if options.Version = version(); options.Contract != "" {
 				if options.Contract, err = filepath.Abs(options.Contract); err != nil {

@@ -34,6 +34,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(serveCommand(), playCommand(), workerCommand())
 	root.AddCommand(leaseCommand(), schemaCommand(), formatCommand(), testCommand(), bindgenCommand(), doctorCommand())
 	root.AddCommand(lspCommand(), replCommand())
+	addExamples(root)
 	return root
 }
 

@@ -32,10 +32,9 @@ var replCommands = []string{":type ", ":effects", ":help", ":quit"}
 func replCommand() *cobra.Command {
 	var flags hostFlags
 	command := &cobra.Command{
-		Use:     "repl",
-		Short:   "Run a script as you type it, line by line",
-		Example: "  effc repl --contract contract.yaml\n  echo '(1..10).sum()' | effc repl",
-		Args:    cobra.NoArgs,
+		Use:   "repl",
+		Short: "Run a script as you type it, line by line",
+		Args:  cobra.NoArgs,
 		RunE: action(func(ctx context.Context, _ []string) error {
 			flags.announceWaits()
 			return flags.withJournal(func(host *effc.Host) error {

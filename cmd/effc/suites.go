@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/effc/effc/contract"
 )
 
 const (
@@ -85,8 +87,6 @@ func suiteOf(files []string) (s suite) {
 			}
 		}
 	}
-	if beside := filepath.Join(filepath.Dir(files[0]), "contract.yaml"); isFile(beside) {
-		s.contract = beside
-	}
+	s.contract = contract.In(filepath.Dir(files[0]))
 	return s
 }

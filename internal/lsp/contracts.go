@@ -7,11 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/effc/effc/contract"
 	"github.com/effc/effc/typecheck"
 )
-
-// contractNames are looked for in a script's directory and then in each above it.
-var contractNames = []string{"effc.yaml", "effc.yml", "effc.json", "contract.yaml", "contract.yml", "contract.json"}
 
 // contractFile is a contract as it was at one moment.
 type contractFile struct {
@@ -25,10 +23,8 @@ type contractFile struct {
 
 func nearestContract(dir string) string {
 	for {
-		for _, name := range contractNames {
-			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-				return filepath.Join(dir, name)
-			}
+		if path := contract.In(dir); path != "" {
+			return path
 		}
 		parent := filepath.Dir(dir)
 		if parent == dir {
