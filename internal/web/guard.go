@@ -17,7 +17,11 @@ func CheckHost(r *http.Request, known ...string) error {
 	if err == nil && address.IsLoopback() || same("localhost") || slices.ContainsFunc(known, same) {
 		return nil
 	}
-	return Errorf(http.StatusForbidden, "unknown_host", "the server is not known by this Host; its operator can add the name with --allow-host")
+	advice := "its operator can add the name with --allow-host"
+	if len(known) == 0 {
+		advice = "reach it as localhost"
+	}
+	return Errorf(http.StatusForbidden, "unknown_host", "the server is not known by this Host; %s", advice)
 }
 
 // CheckOrigin stops the pages of other sites. Programs other than browsers send no Origin, and pass.
