@@ -11,9 +11,9 @@ export fun learn() { secret = mail.password() }
 export fun tell(): Int { total = mail.send("ana@example.com", "Hello"); return total }`
 	const path = "/v1/actors/caf%C3%A9%2F1"
 	backend, rival, audit := s.as(t, "backend"), s.as(t, "rival"), s.as(t, "audit")
-	add := func(n, want string, headers ...string) reply {
+	add := func(n, want string, headers ...string) {
 		t.Helper()
-		return backend.ask("POST "+path+"/calls", `{"entry": "add", "input": {"n": `+n+`}}`, want, headers...)
+		backend.ask("POST "+path+"/calls", `{"entry": "add", "input": {"n": `+n+`}}`, want, headers...)
 	}
 	add("1", "404")
 	backend.ask("PUT "+path, scriptBody("mail.purge()"), `200 "status":"rejected"`)

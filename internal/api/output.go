@@ -83,12 +83,14 @@ func (s *stream) write(text []byte) error {
 	return http.NewResponseController(s.w).Flush()
 }
 
-// keepAlive sends comments, the first at once. Nothing is sent after stop returns.
+// keepAlive sends comments. The first goes before any event, and takes the headers with it. Nothing is sent after stop
+// returns.
 func (s *stream) keepAlive() (stop func()) {
 	var beating sync.WaitGroup
-	stopped := make(chan struct{})
+	stopped, comment := make(chan struct{}), []byte(":\n\n")
+	err := s.write(comment)
 	beating.Go(func() {
-		for s.write([]byte(":\n\n")) == nil {
+		for ; err == nil; err = s.write(comment) {
 			select {
 			case <-time.After(heartbeat):
 			case <-stopped:
