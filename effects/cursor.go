@@ -92,6 +92,12 @@ func (c *cursor) key() []byte {
 	return name
 }
 
+// passKey passes a member's name and its colon if it is plainly the given one.
+func (c *cursor) passKey(name string) (found bool) {
+	c.at, found = jsonscan.Key(viewOf(c.data), c.at, name)
+	return found
+}
+
 // skip passes one value, and reports whether it nests no deeper than so many levels. If not, the cursor breaks.
 func (c *cursor) skip(levels int) bool {
 	c.peek()

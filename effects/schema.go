@@ -118,6 +118,9 @@ func (c *checker) parameters(params []Field) *DataError {
 func (c *checker) value(t *Type, depth int) *DataError {
 	first := c.peek()
 	switch {
+	case first == '"' && t.Kind == String:
+		c.scalar()
+		return nil
 	case t.Kind == JSON || t.Kind == TypeParameter:
 		return c.anything(depth)
 	case first == 'n' && (t.Nullable || t.Kind == Unit):
@@ -126,7 +129,7 @@ func (c *checker) value(t *Type, depth int) *DataError {
 	case !starts(first, t.Kind):
 		return c.expected(t.String())
 	case first == '"':
-		return c.textual(t)
+		return c.spelling(c.text(), t)
 	case first != '[' && first != '{':
 		return c.numeric(t.Kind)
 	case depth >= MaxDepth:
@@ -202,14 +205,6 @@ func (c *checker) numeric(kind Kind) *DataError {
 		}
 	}
 	return nil
-}
-
-func (c *checker) textual(t *Type) *DataError {
-	if t.Kind == String {
-		c.scalar()
-		return nil
-	}
-	return c.spelling(c.text(), t)
 }
 
 // spelling checks a value that is written as text: a map's key, a character, bytes or an enum's entry.
@@ -315,12 +310,14 @@ func (c *checker) members(fields []Field, tagged bool, depth int) *DataError {
 	var few [32]bool
 	seen := append(few[:0], make([]bool, len(fields))...)
 	for i, more := -1, c.enter('}'); more; more = c.next('}') {
-		key := c.key()
-		if i = findField(fields, key, i+1); i < 0 {
-			if fault := c.extraMember(key, fields, depth); fault != nil {
-				return fault
+		if i++; i == len(fields) || !c.passKey(fields[i].Name) {
+			key := c.key()
+			if i = findField(fields, key, i); i < 0 {
+				if fault := c.extraMember(key, fields, depth); fault != nil {
+					return fault
+				}
+				continue
 			}
-			continue
 		}
 		if seen[i] {
 			return problemf("given twice").under(fields[i].Name)
@@ -342,9 +339,6 @@ func (f *Field) required() bool { return !f.Optional && !f.Type.Nullable && f.De
 
 // findField tries the likely position first, because members usually come in their declared order.
 func findField(fields []Field, name []byte, likely int) int {
-	if likely < len(fields) && fields[likely].Name == string(name) {
-		return likely
-	}
 	for step := range fields {
 		if i := (likely + step) % len(fields); fields[i].Name == string(name) {
 			return i

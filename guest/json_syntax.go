@@ -87,20 +87,11 @@ func (c *jsonCursor) key() string {
 	return key
 }
 
-// passKey passes a key and its colon if they are written just so, as a record's usually are.
+// passKey passes a key and its colon if it is plainly the given one.
 func (c *jsonCursor) passKey(key string) bool {
-	rest := c.text[c.offset:]
-	end := len(key) + 1
-	if end+1 >= len(rest) || rest[end] != '"' || rest[end+1] != ':' {
-		return false
-	}
-	for i := range len(key) {
-		if rest[i+1] != key[i] || key[i] == '\\' || key[i] == '"' {
-			return false
-		}
-	}
-	c.offset = jsonscan.Space(c.text, c.offset+end+2)
-	return true
+	end, found := jsonscan.Key(c.text, c.offset, key)
+	c.offset = jsonscan.Space(c.text, end)
+	return found
 }
 
 // string passes a string, and makes a String of it.

@@ -138,3 +138,18 @@ func AppendEscaped(dst []byte, text string) []byte {
 		at = end + 1
 	}
 }
+
+// Key passes a member's name and its colon if they are written just so, with no escape or space, as a record's usually
+// are. Otherwise it stays.
+func Key(text string, at int, name string) (end int, found bool) {
+	end = at + len(name) + len(`"":`)
+	if end > len(text) || text[at] != '"' || text[end-2] != '"' || text[end-1] != ':' {
+		return at, false
+	}
+	for i, written := 0, text[at+1:end-2]; i < len(written); i++ {
+		if written[i] != name[i] || !isPlain(written[i]) {
+			return at, false
+		}
+	}
+	return end, true
+}

@@ -40,6 +40,8 @@ type decoder struct {
 	// text is the caller's memory, so no part of it may be kept.
 	text string
 	at   int
+	// short is memory that the short strings of a long text share, which spares an allocation for each.
+	short strings.Builder
 }
 
 func (d *decoder) peek() byte {
@@ -101,9 +103,22 @@ func (d *decoder) string(v reflect.Value) bool {
 		text := jsonscan.AppendUnescaped(make([]byte, 0, len(content)), content)
 		v.SetString(unsafe.String(unsafe.SliceData(text), len(text)))
 	} else {
-		v.SetString(strings.Clone(content))
+		v.SetString(d.copied(content))
 	}
 	return true
+}
+
+func (d *decoder) copied(content string) string {
+	const shortString, shared, longText = 64, 1 << 10, 1 << 16
+	if len(content) > shortString || len(d.text) < longText {
+		return strings.Clone(content)
+	}
+	if d.short.Cap()-d.short.Len() < len(content) {
+		d.short.Reset()
+		d.short.Grow(shared)
+	}
+	d.short.WriteString(content)
+	return d.short.String()[d.short.Len()-len(content):]
 }
 
 func setScalar(v reflect.Value, raw string) bool {

@@ -2,8 +2,10 @@ package godata_test
 
 import (
 	"encoding/json"
+	"errors"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -67,5 +69,20 @@ func TestDecodeAgreesWithEncodingJSON(t *testing.T) {
 		if (err == nil) != (wantErr == nil) || err == nil && !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s\ngave %+v, %v\nwant %+v, %v", text, got, err, want, wantErr)
 		}
+	}
+}
+
+func TestALongListComesBackAsItWent(t *testing.T) {
+	sent := make([]string, 5000)
+	for i := range sent {
+		sent[i] = strings.Repeat(string(rune('!'+i%200)), i%70)
+	}
+	data, err := godata.Encode(sent)
+	var got []string
+	if err = errors.Join(err, godata.Decode(data, &got)); err != nil {
+		t.Fatal(err)
+	}
+	if clear(data); !slices.Equal(got, sent) {
+		t.Error("the list has changed")
 	}
 }
