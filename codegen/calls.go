@@ -84,19 +84,10 @@ func (b *builder) arguments(list []ir.Expr, inline *ir.Func) []argument {
 }
 
 func (b *builder) call(e *ir.Call) low.Expr {
-	if receiver := yielded(e); receiver != nil {
-		if each, fused := b.scope.lookup(sinkOf{receiver}).(sink); fused {
-			if element := b.stable(b.expr(e.Args[1])); !b.dead {
-				each(b, element)
-			}
-			return unit
+	if e.Func.Library {
+		if result := b.shortcut(e); result != nil {
+			return result
 		}
-	}
-	if e.Func.Library && e.Func.Name == "iteratorForTurn" && !b.options.Plain && !b.mayResumeTwice() {
-		return b.expr(e.Args[1])
-	}
-	if sorted := b.sortByKeys(e); sorted != nil {
-		return sorted
 	}
 	var inline *ir.Func
 	if e.Func.Inline && e.Func.Body != nil && b.scope.expansions(e.Func) == 0 && (!b.isThrifty() || !b.canCall(e)) {

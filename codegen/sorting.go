@@ -20,7 +20,7 @@ type sortKey struct {
 
 // sortByKeys lowers a call of sortedWith or sortWith in that way, or returns nil.
 func (b *builder) sortByKeys(e *ir.Call) low.Expr {
-	if !e.Func.Library || len(e.Args) != 2 {
+	if len(e.Args) != 2 {
 		return nil
 	}
 	inPlace := e.Func.Name == "sortWith" && isLibraryType(e.Func.Params[0].Type, "MutableList")
@@ -67,6 +67,35 @@ func (b *builder) keysOf(list low.Expr, key sortKey, site int) low.Expr {
 	return keys
 }
 
+// rankedQueue lowers the making of a PriorityQueue whose first key is a number that an element holds in a val. It returns
+// nil for any other call.
+func (b *builder) rankedQueue(e *ir.Call) low.Expr {
+	if len(e.Args) == 0 || !b.mayFuse() || !b.trustsCasts {
+		return nil
+	}
+	keys := sortKeys(e.Args[len(e.Args)-1])
+	if keys == nil || !isFixedPartOf(keys[0].selector.Body, keys[0].selector.Params[0]) {
+		return nil
+	}
+	if rep := b.repOf(b.keyType(keys[0].selector)); rep != low.IntRep && rep != low.DoubleRep {
+		return nil
+	}
+	queue := b.applyFunc(&application{fn: e.Func, typeArgs: b.applyAll(e.TypeArgs), args: b.arguments(e.Args, nil), span: e.Span})
+	selector := b.closure(&lambda{fn: keys[0].selector, scope: b.scope})
+	b.do("guest.HeapRankBy($, $, $, $)", queue, selector, boolean(keys[0].descending), boolean(len(keys) == 1))
+	return queue
+}
+
+func isFixedPartOf(e ir.Expr, element *ir.Var) bool {
+	switch e := e.(type) {
+	case *ir.Block:
+		return len(e.Exprs) == 1 && isFixedPartOf(e.Exprs[0], element)
+	case *ir.GetField:
+		return !e.Field.Mutable && !e.Field.Lateinit && isFixedPartOf(e.Object, element)
+	}
+	return varOf(e) == element
+}
+
 // sortKeys lists the keys of a comparator that is written out, or is nil.
 func sortKeys(comparator ir.Expr) (keys []sortKey) {
 	call, isCall := comparator.(*ir.Call)
@@ -103,13 +132,18 @@ func sortKeys(comparator ir.Expr) (keys []sortKey) {
 	return keys
 }
 
-// ordersPlainly reports whether a selector's results are of one type whose comparison runs no script code.
-func (b *builder) ordersPlainly(selector *ir.Func) bool {
+// keyType is the type that a selector's results have, which says more than the type it is declared to give.
+func (b *builder) keyType(selector *ir.Func) *ir.Type {
 	result := selector.Body
 	for block, isBlock := result.(*ir.Block); isBlock && len(block.Exprs) > 0; block, isBlock = result.(*ir.Block) {
 		result = block.Exprs[len(block.Exprs)-1]
 	}
-	class := b.apply(result.Info().Type).Class
+	return b.apply(result.Info().Type)
+}
+
+// ordersPlainly reports whether a selector's results are of one type whose comparison runs no script code.
+func (b *builder) ordersPlainly(selector *ir.Func) bool {
+	class := b.keyType(selector).Class
 	return b.trustsCasts && class != nil &&
 		(slices.Contains(b.scalars, class) || class == b.source.Builtins.String || class.Kind == ir.EnumClass)
 }

@@ -143,7 +143,7 @@ var growingWork = map[string]func(b *bulk){
 var boundedWork = strings.Fields(`
 	BecomeArray BecomeByteArray BecomeList BecomeLiteral CharRange CharRangeContains CharRangeFirst CharRangeLast
 	ClassName CollectionSize Compare CompareNullable ConcurrentChange CursorHasNext CursorPosition Elements EntryKey
-	EntryValue IndexedElement IndexedPosition IntDownTo IntRange IntUntil IsArray IsAtMost IsByteArray
+	EntryValue HeapRankBy IndexedElement IndexedPosition IntDownTo IntRange IntUntil IsArray IsAtMost IsByteArray
 	IsCharProgression IsCharRange IsDeque IsHeap IsIntProgression IsIntRange IsList IsQueue IsRange IsSet IsSortedMap
 	IsSortedSet IsStack KnownSize ListSize ListNoteSorted ListStamp ListTryAddInt ListTryDouble ListTryInt ListTryRef ListTrySetDouble
 	ListTryBool ListTryChar ListTrySetBool ListTrySetInt ListUnchanged MapDefault MapEntries MapKeys MapSize MapValues MapWithDefault NewAccessOrderMap NewArray NewCursor

@@ -14,66 +14,69 @@ func IsHeap(l *List) bool { return l.flavor == heapFlavor }
 func IsQueue(l *List) bool { return IsHeap(l) || IsDeque(l) }
 
 // heapBefore reports whether a must leave the heap before b. It is false once a signal is set.
-func (l *List) heapBefore(a, b Value) bool {
+func (l *List) heapBefore(a, b heapItem) bool {
+	if r := l.extra.ranking; r != nil && (a.rank != b.rank || r.exact) {
+		Spend()
+		return a.rank < b.rank && !Signalled()
+	}
 	stamp := l.stamp
-	before := !Signalled() && compareBy(l.extra.ordering, a, b) < 0
+	before := !Signalled() && compareBy(l.extra.ordering, a.Value, b.Value) < 0
 	if !Signalled() && l.stamp != stamp {
 		ConcurrentChange()
 	}
 	return before && !Signalled()
 }
 
-// siftUp places v at or above a position.
-func (l *List) siftUp(position int64, v Value) {
+// siftUp places an item at or above a position.
+func (l *List) siftUp(position int64, item heapItem) {
 	for position > 0 {
-		parent := ListGet(l, (position-1)/2)
-		if !l.heapBefore(v, parent) {
+		parent := l.itemAt((position - 1) / 2)
+		if !l.heapBefore(item, parent) {
 			break
 		}
-		ListSet(l, position, parent)
+		l.settle(position, parent)
 		position = (position - 1) / 2
 	}
-	l.settle(position, v)
+	l.settle(position, item)
 }
 
-// siftDown places v at or below a position, and returns where.
-func (l *List) siftDown(position int64, v Value) int64 {
+// siftDown places an item at or below a position, and returns where.
+func (l *List) siftDown(position int64, item heapItem) int64 {
 	for size := ListSize(l); position < size/2; {
 		child := 2*position + 1
-		least := ListGet(l, child)
+		least := l.itemAt(child)
 		if child+1 < size {
-			if right := ListGet(l, child+1); l.heapBefore(right, least) {
+			if right := l.itemAt(child + 1); l.heapBefore(right, least) {
 				child, least = child+1, right
 			}
 		}
-		if !l.heapBefore(least, v) {
+		if !l.heapBefore(least, item) {
 			break
 		}
-		ListSet(l, position, least)
+		l.settle(position, least)
 		position = child
 	}
-	l.settle(position, v)
+	l.settle(position, item)
 	return position
 }
 
-// settle ends a sift, in a heap that a comparison may have shrunk.
-func (l *List) settle(position int64, v Value) {
-	if position < ListSize(l) {
-		ListSet(l, position, v)
-	}
-}
-
 func (l *List) heapAdd(v Value) {
+	l.refreshRanks()
+	item := l.itemFor(v)
 	ListAdd(l, v)
-	l.siftUp(ListSize(l)-1, v)
+	l.noteResized()
+	l.siftUp(ListSize(l)-1, item)
 }
 
 func (l *List) heapRemoveAt(position int64) Value {
+	l.refreshRanks()
 	removed := ListGet(l, position)
 	if Signalled() {
 		return removed
 	}
-	last := ListRemoveAt(l, ListSize(l)-1)
+	last := l.itemAt(ListSize(l) - 1)
+	l.removePart(ListSize(l)-1, ListSize(l))
+	l.noteResized()
 	if position < ListSize(l) && l.siftDown(position, last) == position && !Signalled() {
 		l.siftUp(position, last)
 	}
@@ -81,8 +84,9 @@ func (l *List) heapRemoveAt(position int64) Value {
 }
 
 func (l *List) heapify() {
+	l.refreshRanks()
 	for position := ListSize(l)/2 - 1; position >= 0 && !Signalled(); position-- {
-		l.siftDown(position, ListGet(l, position))
+		l.siftDown(position, l.itemAt(position))
 	}
 }
 

@@ -22,6 +22,7 @@ type List struct {
 type listExtra struct {
 	source   listSource
 	ordering Value // of a heap
+	ranking  *heapRanking
 	identity int64
 }
 

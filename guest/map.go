@@ -10,7 +10,12 @@ type Map struct {
 // NewMap makes an empty map.
 func NewMap() *Map {
 	Pay(2 * collectionCost)
-	return &Map{table: &keyTable{valued: true}}
+	both := &struct {
+		Map
+		own keyTable
+	}{own: keyTable{valued: true}}
+	both.table = &both.own
+	return &both.Map
 }
 
 // NewSortedMap makes an empty TreeMap. A null ordering is the natural one.

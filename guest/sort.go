@@ -72,8 +72,7 @@ func rankKeys(order []ranked, keys *List, descending bool) (exact bool) {
 	const sign = 1 << 63
 	for i, word := range keys.words() {
 		if keys.storage == doubleStorage {
-			word = DoubleBits(DoubleOfBits(word))
-			word ^= word >> 63 & math.MaxInt64
+			word = orderedBits(word)
 		}
 		order[i].rank = uint64(word) ^ sign
 	}
@@ -86,6 +85,12 @@ func rankKeys(order []ranked, keys *List, descending bool) (exact bool) {
 		}
 	}
 	return keys.words() != nil
+}
+
+// orderedBits turns the bits of a Double into an Int that compares as the Double does.
+func orderedBits(bits int64) int64 {
+	bits = DoubleBits(DoubleOfBits(bits))
+	return bits ^ bits>>63&math.MaxInt64
 }
 
 // rankStrings ranks by the eight bytes after those that all the keys share. UTF-8 is in the order of its code points.

@@ -107,6 +107,14 @@ func (t *keyTable) takeSlot(key, value Value) int32 {
 		t.setValue(slot, value)
 		return slot
 	}
+	if t.slots == nil && t.tree == nil {
+		// Most tables stay small, and this is one allocation for all that they need of these.
+		first := new(struct {
+			slots [smallestList + 1]tableSlot
+			index [smallestIndex]indexCell
+		})
+		t.slots, t.index = first.slots[:0], first.index[:]
+	}
 	ListAdd(&t.keys, key)
 	if t.valued {
 		ListAdd(&t.values, value)
