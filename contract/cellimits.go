@@ -41,6 +41,7 @@ func languageOptions() []cel.EnvOption {
 		cel.DefaultUTCTimeZone(true),
 		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), literalPatterns{}),
 		cel.ASTValidators(exactLiterals{}),
+		hiddenFunctions(),
 		cel.Function("lowerAscii",
 			cel.MemberOverload("string_lower_ascii", []*cel.Type{cel.StringType}, cel.StringType, cel.UnaryBinding(lowerASCII))),
 	}

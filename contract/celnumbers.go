@@ -19,7 +19,7 @@ func amongLargeInts(number float64) bool {
 	return math.Abs(number) >= numeral.Large && math.Abs(number) <= -math.MinInt64
 }
 
-// celNumber is what the handler will read, or else an error, which denies the call if a condition depends on it.
+// celNumber is what the handler will read, or else inexact, which denies the call if a condition reads it.
 func celNumber(number json.Number, t *effects.Type) any {
 	near, _ := number.Float64() // too large a number is an infinity
 	if t.Kind == effects.Double && !t.Mixed {
@@ -32,7 +32,7 @@ func celNumber(number json.Number, t *effects.Type) any {
 		return whole
 	}
 	if amongLargeInts(near) || numeral.Rounds(string(number)) {
-		return types.NewErr("the number has too many digits")
+		return inexact{}
 	}
 	return near
 }

@@ -63,7 +63,7 @@ func (s *shapes) FindStructFieldType(record, name string) (*types.FieldType, boo
 		Type: celType(field.Type),
 		IsSet: func(owner any) bool {
 			fields, _ := owner.(map[string]any)
-			return fields[name] != nil
+			return fields[name] != nil && fields[name] != nullField
 		},
 		GetFrom: func(owner any) (any, error) {
 			fields, isRecord := owner.(map[string]any)
@@ -132,7 +132,9 @@ func (s *shapes) record(object map[string]any, fields []effects.Field) map[strin
 			wrapped, _ := decodeObject(slices.Concat([]byte(`{"":`), field.Default, []byte("}")))
 			value = wrapped[""]
 		}
-		filled[field.Name] = s.value(value, &field.Type)
+		if filled[field.Name] = s.value(value, &field.Type); value == nil {
+			filled[field.Name] = nullField
+		}
 	}
 	return filled
 }

@@ -84,18 +84,26 @@ func compileTest(source string, target operation) (*test, error) {
 		return nil, err
 	}
 	t := &test{source: source, shapes: newShapes(base.CELTypeProvider(), target)}
-	environment, err := base.Extend(cel.CustomTypeProvider(t.shapes), cel.Variable("args", cel.ObjectType(t.shapes.arguments)))
+	environment, err := base.Extend(cel.CustomTypeProvider(t.shapes), cel.CustomTypeAdapter(dataAdapter{}),
+		cel.Variable("args", cel.ObjectType(t.shapes.arguments)))
 	if err != nil {
 		return nil, err
 	}
-	checked, issues := environment.Compile(source)
+	parsed, issues := environment.Parse(source)
+	if issues.Err() != nil {
+		return nil, firstIssue(issues)
+	}
+	addHiddenCalls(parsed.NativeRep())
+	checked, issues := environment.Check(parsed)
 	if issues.Err() != nil {
 		return nil, firstIssue(issues)
 	}
 	if result := checked.OutputType(); result.Kind() != types.BoolKind && result.Kind() != types.DynKind {
 		return nil, fmt.Errorf("it gives %s, not true or false", cel.FormatCELType(result))
 	}
-	if t.metered, err = environment.Program(checked, boundedPatterns(), cel.CostLimit(mostCost), cel.InterruptCheckFrequency(1)); err != nil {
+	t.metered, err = environment.Program(checked,
+		boundedPatterns(), cel.CostTracking(bulkPrices{}), cel.CostLimit(mostCost), cel.InterruptCheckFrequency(1))
+	if err != nil {
 		return nil, err
 	}
 	if len(source) <= longestQuickCondition && !hasLoop(checked) {
