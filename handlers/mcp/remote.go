@@ -14,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 )
 
 // remote is a link over streamable HTTP. It follows no redirect, so its headers go to the contract's URL alone.
@@ -71,9 +72,8 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	if posts {
 		r.status.Store(int64(response.StatusCode))
 	}
-	if body.exchange != nil && posts && response.StatusCode/100 != 2 && response.StatusCode/100 != 5 {
-		body.exchange.delivered.Store(false)
-		body.exchange.busy.Store(response.StatusCode == http.StatusTooManyRequests)
+	if body.exchange != nil && posts {
+		body.noteStatus(response.StatusCode, request.Header.Get("Mcp-Session-Id") != "")
 	}
 	body.events = strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/event-stream")
 	body.ReadCloser, response.Body = response.Body, body
@@ -95,11 +95,22 @@ type tappedBody struct {
 	io.ReadCloser
 	exchange *exchange
 	events   bool
+	// suspect is set for a 400 within a session, by which many servers mean what the protocol says with 404.
+	suspect bool
 	// left is how much more a body that is one message may have. The SDK bounds events itself.
 	left    int64
 	release func()
 	// pending is the body so far or, of a stream, the line so far. data is the event so far.
 	pending, data []byte
+}
+
+func (b *tappedBody) noteStatus(status int, inSession bool) {
+	if status/100 != 2 && status/100 != 5 {
+		b.exchange.delivered.Store(false)
+	}
+	b.exchange.busy.Store(status == http.StatusTooManyRequests || status/100 == 5)
+	b.exchange.expired.Store(inSession && status == http.StatusNotFound)
+	b.suspect = inSession && status == http.StatusBadRequest
 }
 
 func (b *tappedBody) Read(into []byte) (int, error) {
@@ -110,7 +121,9 @@ func (b *tappedBody) Read(into []byte) (int, error) {
 	switch {
 	case b.exchange == nil:
 	case b.events:
-		b.scan(into[:n])
+		if b.scan(into[:n]); errors.Is(err, io.EOF) {
+			b.scan([]byte("\n\n")) // the SDK takes an event that the stream's end cuts off
+		}
 	default:
 		if b.pending = append(b.pending, into[:n]...); errors.Is(err, io.EOF) {
 			b.offer(b.pending)
@@ -135,6 +148,10 @@ func (b *tappedBody) scan(chunk []byte) {
 }
 
 func (b *tappedBody) offer(text []byte) {
+	const transportError = -32000
+	if b.suspect && gjson.GetBytes(text, "error.code").Int() == transportError {
+		b.exchange.expired.Store(true)
+	}
 	message, _ := jsonrpc.DecodeMessage(text) // the SDK reports what is malformed
 	if response, ok := message.(*jsonrpc.Response); ok {
 		b.exchange.response.Store(response)

@@ -11,7 +11,10 @@ import (
 	"github.com/effc/effc/internal/toolset"
 )
 
-var errClosed = errors.New("the handler is closed")
+var (
+	errClosed    = errors.New("the handler is closed")
+	errForgotten = errors.New("the connection to the server was lost, and its state with it")
+)
 
 // server is a toolset.Source. It connects on first use, and again after a connection is lost.
 type server struct {
@@ -41,7 +44,7 @@ func (s *server) Tools(ctx context.Context) ([]toolset.Tool, error) {
 	if s.life.Err() != nil {
 		return nil, errClosed
 	}
-	if open := s.current.Load(); open != nil && !open.lost.Load() && !open.stale.Load() {
+	if open := s.current.Load(); open != nil && !open.lost.Load() && !open.outdated() {
 		return open.tools, nil
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, s.config.StartTimeout,
@@ -53,14 +56,22 @@ func (s *server) Tools(ctx context.Context) ([]toolset.Tool, error) {
 
 func (s *server) refresh(ctx context.Context) ([]toolset.Tool, error) {
 	open := s.current.Load()
-	if open == nil || open.lost.Load() {
-		s.disconnect()
-		var err error
-		if open, err = connect(ctx, s.config); err != nil {
+	if open != nil && !open.lost.Load() {
+		if err := open.list(ctx); err == nil {
+			return open.tools, nil
+		} else if !open.lost.Load() || ctx.Err() != nil {
 			return nil, err
 		}
-		s.current.Store(open)
 	}
+	if open != nil && s.config.Stateful && !open.mourned.Swap(true) {
+		return nil, errForgotten
+	}
+	s.disconnect()
+	open, err := connect(ctx, s.config)
+	if err != nil {
+		return nil, err
+	}
+	s.current.Store(open)
 	if err := open.list(ctx); err != nil {
 		return nil, err
 	}
@@ -85,6 +96,9 @@ func (s *server) Call(ctx context.Context, operation effects.Operation, args jso
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
+	}
+	if errors.Is(err, errExpired) && !s.config.Stateful {
+		return nil, fmt.Errorf("%w: %w", toolset.ErrTryAgain, err)
 	}
 	if unanswered, ok := errors.AsType[*silence](err); ok {
 		return nil, unanswered.outcome(operation.ReadOnly)

@@ -21,6 +21,9 @@ import (
 // The most that a list of tools may have, so that one without end is an error.
 const maxPages, maxTools = 1000, 10_000
 
+// listLife is how long a list of tools from a URL is believed at most. Many such servers cannot announce a change.
+const listLife = time.Minute
+
 // link is a transport that also keeps each request's exchange.
 type link interface {
 	sdk.Transport
@@ -36,8 +39,12 @@ type session struct {
 	client  *sdk.ClientSession
 	timeout time.Duration
 
-	tools       []toolset.Tool
+	tools []toolset.Tool
+	// expiry is when the tools must be listed again. It is zero for a process.
+	expiry      time.Time
 	stale, lost atomic.Bool
+	// mourned is set once a call has failed because the session is lost.
+	mourned atomic.Bool
 
 	calls atomic.Int64
 	// timers holds the *time.Timer of each call in flight, by its progress token.
@@ -71,6 +78,7 @@ func connectBy(ctx context.Context, config Config, version string) (s *session, 
 		ProgressNotificationHandler: s.progressed,
 		ToolListChangedHandler:      func(context.Context, *sdk.ToolListChangedRequest) { listChanged() },
 	})
+	client.AddSendingMiddleware(listOnlyWhenAsked)
 	abandon := context.AfterFunc(ctx, s.link.stop)
 	s.client, err = client.Connect(ctx, s.link, &sdk.ClientSessionOptions{ProtocolVersion: version})
 	if abandon(); err != nil {
@@ -85,6 +93,27 @@ func connectBy(ctx context.Context, config Config, version string) (s *session, 
 		s.lost.Store(true)
 	}()
 	return s, nil
+}
+
+type callingKey struct{}
+
+// listOnlyWhenAsked keeps the SDK from answering a listing from its cache, which rounds numbers, and from listing the
+// tools in order to repeat a refused call, which could reach a tool that has changed.
+func listOnlyWhenAsked(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		if method == "tools/list" && ctx.Value(callingKey{}) != nil {
+			return nil, errors.ErrUnsupported
+		}
+		result, err := next(ctx, method, request)
+		if page, ok := result.(*sdk.ListToolsResult); ok && page != nil {
+			page.TTLMs = 0
+		}
+		return result, err
+	}
+}
+
+func (s *session) outdated() bool {
+	return s.stale.Load() || !s.expiry.IsZero() && time.Now().After(s.expiry)
 }
 
 func isVersionRefusal(code int64) bool {
@@ -112,20 +141,28 @@ func (s *session) close() {
 // list reads every page of the server's tools.
 func (s *session) list(ctx context.Context) error {
 	s.stale.Store(false) // first, so that a change during the listing counts
-	tools, cursor := []toolset.Tool{}, ""
+	tools, cursor, life := []toolset.Tool{}, "", listLife
 	for pages := 0; pages < maxPages && len(tools) <= maxTools; pages++ {
-		page, _, err := record(ctx, func(ctx context.Context) (any, error) {
+		page, sent, err := record(ctx, func(ctx context.Context) (any, error) {
 			return s.client.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor})
 		})
 		if err != nil {
-			s.lost.Store(true)
+			// The calls in flight need not pay for a caller who gives up, or for a busy moment.
+			s.stale.Store(true)
+			s.lost.CompareAndSwap(false, !sent.busy.Load() && !errors.Is(ctx.Err(), context.Canceled))
 			return s.startFailure(ctx, err)
+		}
+		if millis := page.Get("ttlMs").Int(); millis > 0 && millis < life.Milliseconds() {
+			life = time.Duration(millis) * time.Millisecond
 		}
 		for _, tool := range page.Get("tools").ForEach {
 			tools = append(tools, toolOf(tool))
 		}
 		if cursor = page.Get("nextCursor").Str; cursor == "" {
 			s.tools = tools
+			if _, piped := s.link.(*process); !piped {
+				s.expiry = time.Now().Add(life)
+			}
 			return nil
 		}
 	}
@@ -152,11 +189,14 @@ func toolOf(listed gjson.Result) toolset.Tool {
 	return tool
 }
 
-var errTimeout = errors.New("timeout")
+var (
+	errTimeout = errors.New("timeout")
+	errExpired = &effects.HostError{Code: "unavailable", Message: "the server has ended the session, and forgotten its state", Retryable: true}
+)
 
 // call returns a tool's result as the server wrote it. When the context ends, the SDK tells the server.
 func (s *session) call(ctx context.Context, tool string, args json.RawMessage) (gjson.Result, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
+	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, callingKey{}, true))
 	defer cancel(nil)
 	token := strconv.FormatInt(s.calls.Add(1), 10)
 	timer := time.AfterFunc(s.timeout, func() { cancel(errTimeout) })
@@ -184,7 +224,15 @@ func (s *session) progressed(_ context.Context, request *sdk.ProgressNotificatio
 }
 
 func (s *session) callFailure(ctx context.Context, err error, sent *exchange) error {
+	if sent.expired.Load() {
+		s.lost.Store(true)
+		s.mourned.Store(true)
+		return errExpired
+	}
 	if refusal := sent.refusal(); refusal != nil {
+		if refusal.Code == sdk.CodeHeaderMismatch {
+			s.stale.Store(true)
+		}
 		code := "server_error"
 		if refusal.Code == jsonrpc.CodeInvalidParams {
 			code = "invalid_argument"
@@ -193,7 +241,10 @@ func (s *session) callFailure(ctx context.Context, err error, sent *exchange) er
 	}
 	failure := effects.HostError{Code: "timeout", Message: fmt.Sprintf("the server was silent for %v (timeout)", s.timeout), Retryable: true}
 	if ctx.Err() == nil {
-		s.lost.CompareAndSwap(false, !sent.busy.Load())
+		if !sent.busy.Load() {
+			s.lost.Store(true)
+			s.mourned.Store(true)
+		}
 		failure.Code, failure.Message = "unavailable", s.link.explain(err)
 	}
 	if !sent.delivered.Load() {

@@ -133,8 +133,19 @@ func (h *Handler) Canonical(operation string, args json.RawMessage) (json.RawMes
 	return args, nil
 }
 
+// ErrTryAgain marks the failure of a call that had no effect, and that may succeed once the tools are listed again.
+var ErrTryAgain = errors.New("the call was not taken")
+
 // Handle implements effects.Handler.
 func (h *Handler) Handle(ctx context.Context, operation string, args json.RawMessage) (json.RawMessage, error) {
+	answer, err := h.attempt(ctx, operation, args)
+	if errors.Is(err, ErrTryAgain) {
+		return h.attempt(ctx, operation, args)
+	}
+	return answer, err
+}
+
+func (h *Handler) attempt(ctx context.Context, operation string, args json.RawMessage) (json.RawMessage, error) {
 	known, err := h.schemaOf(operation)
 	if err != nil {
 		return nil, err
