@@ -81,6 +81,7 @@ func (c *checker) typeTest(value ir.Expr, written syntax.Type, negated bool, at 
 			d.WithHint("`%s` is `%s` here: write `is Array<*>`, and test an element for its type", name, target)
 		}
 	}
+	c.checkNoViewTested(typeOf(value), target, written.Span())
 	test := &ir.Is{Node: ir.Node{Span: at, Type: c.boolean}, Value: value, Target: target}
 	implied := implications{ifTrue: c.factsIfTyped(value, target)}
 	if target.Nullable {
@@ -123,6 +124,7 @@ func (c *checker) cast(e *syntax.Cast) ir.Expr {
 		return c.invalidExpr(e.Span())
 	}
 	c.checkStaysReadOnly(typeOf(value), target, e.Type.Span())
+	c.checkNoViewTested(typeOf(value), target, e.Type.Span())
 	if !e.Safe {
 		c.learn(c.factsIfTyped(value, target)...)
 		return &ir.Cast{Node: ir.Node{Span: e.Span(), Type: target}, Value: value, Checked: true}

@@ -92,7 +92,7 @@ type checker struct {
 	// broken holds names whose declarations have been reported, so that their uses are not.
 	broken        map[string]bool
 	staticImports []staticImport
-	// boundChecks check written type arguments at the end, when every class knows its supertypes.
+	// boundChecks check written type arguments and type tests at the end, when every class knows its supertypes.
 	boundChecks []func()
 	// importPaths holds the full name of each imported class. The library may have statics under it.
 	importPaths map[string]string

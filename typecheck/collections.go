@@ -38,12 +38,58 @@ func (c *checker) inheritCollection(cl *class, super *ir.Type, written *syntax.S
 		iterable := super.As(c.libraryClass("Iterable").ir)
 		c.inherit(cl, iterable)
 		c.forwardAll(cl, iterable, c.delegateHolder(cl, delegateView, super, written.Delegate))
-	case written.Delegate != nil && c.descendsFrom(super, "Map") && !c.descendsFrom(super, "Entry"):
+	case written.Delegate != nil && c.isMap(super):
 		c.delegateHolder(cl, delegateView, super, written.Delegate)
 	default:
 		return false
 	}
 	return true
+}
+
+func (c *checker) isMap(t *ir.Type) bool {
+	return c.descendsFrom(t, "Map") && !c.descendsFrom(t, "Entry")
+}
+
+func (c *checker) isCollectionOrMap(t *ir.Type) bool {
+	return t.Class != nil && t.Class.Library && (c.isMap(t) || c.descendsFrom(t, "Collection"))
+}
+
+// checkNoViewTested refuses a test for a collection that an instance of a class with a view might meet, and would fail.
+func (c *checker) checkNoViewTested(value, target *ir.Type, at diag.Span) {
+	if c.scope.library || c.isInvalid(value) || !c.isCollectionOrMap(target) {
+		return
+	}
+	c.boundChecks = append(c.boundChecks, func() {
+		var met *class
+		for _, cl := range c.classes {
+			if cl.ir.Library || value.Class != nil && value.Class != c.any.Class && !ir.Inherits(cl.ir, value.Class) {
+				continue
+			}
+			if c.hasView(cl) && c.descendsFrom(cl.self, "Iterable") != c.isMap(target) && (met == nil || cl.name < met.name) {
+				met = cl
+			}
+		}
+		if met != nil {
+			c.explainView(c.errorf(at, "this test would not recognise `%s` as a collection", met.name), met)
+		}
+	})
+}
+
+// checkNoViewCompared refuses an == that Kotlin decides by the elements, and the runtime would by identity.
+func (c *checker) checkNoViewCompared(left, right *ir.Type, at diag.Span) {
+	if c.scope.library || left.Class == nil || right.Class == nil {
+		return
+	}
+	var met *class
+	switch cl := c.classes[right.Class]; {
+	case c.isCollectionOrMap(left) && cl != nil && !cl.ir.Library && c.hasView(cl):
+		met = cl
+	case c.descendsFrom(left, "EvictingMap") && (c.isMap(right) || c.descendsFrom(right, "EvictingMap")):
+		met = c.classes[left.Class]
+	default:
+		return
+	}
+	c.explainView(c.errorf(at, "`%s` and `%s` would not be compared by their elements", left, right), met)
 }
 
 func (c *checker) explainView(d *diag.Diagnostic, cl *class) {

@@ -168,6 +168,9 @@ func (c *checker) equality(left ir.Expr, written syntax.Expr, identity bool, at 
 			d.WithHint("compare its `.string`, `.int`, `.double` or `.boolean`")
 		}
 	}
+	if !identity {
+		c.checkNoViewCompared(typeOf(left), typeOf(right), at)
+	}
 	test := &ir.Equals{Node: ir.Node{Span: at, Type: c.boolean}, Left: left, Right: right, Identity: identity}
 	var implied implications
 	for _, pair := range [][2]ir.Expr{{left, right}, {right, left}} {
