@@ -103,7 +103,11 @@ type runConfig struct {
 	discard []string
 }
 
-func newRunConfig(options []RunOption) (config runConfig) {
+func newRunConfig(options []RunOption) runConfig {
+	if len(options) == 0 {
+		return runConfig{} // the other is on the heap, which a call of an actor would notice
+	}
+	var config runConfig
 	for _, option := range options {
 		option.configureRun(&config)
 	}

@@ -49,12 +49,12 @@ func (h *Host) narrowed(wider effects.Policy, g grant) (effects.Policy, error) {
 	if g.contract != nil && g.contract.HasHandlers() {
 		return wider, invalidf("a run's contract cannot have `handlers`, nor can a scope's; pass them with effc.WithHandlers")
 	}
-	asked, err := g.policy(h.signatures, effects.Policy{Allow: wider.Allow, Budget: wider.Budget})
-	if err != nil {
-		return wider, withStatus(StatusInvalid, err)
-	}
 	policy := wider
-	if g.restricted || len(g.limits) > 0 {
+	if g.restricted || len(g.limits) > 0 || g.fault != nil {
+		asked, err := g.policy(h.signatures, effects.Policy{Allow: wider.Allow, Budget: wider.Budget})
+		if err != nil {
+			return wider, withStatus(StatusInvalid, err)
+		}
 		policy = wider.Narrow(asked)
 	}
 	if g.context != nil {

@@ -152,6 +152,12 @@ func goMemory() int64 {
 }
 
 func sleepingMemory(t troupe) error {
+	// The first few set up what all share, such as the store's statements and its cache.
+	for i := range 200 {
+		if _, err := t.OpenActor(context.Background(), "first-"+strconv.Itoa(i), t.program); err != nil {
+			return err
+		}
+	}
 	heapBefore := goMemory()
 	before, err := memoryOf("self")
 	handles := make([]*effc.Actor, sleepingActors)
