@@ -4,11 +4,13 @@ import (
 	"errors"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"time"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/overloads"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -53,6 +55,11 @@ func boundedPatterns() cel.ProgramOption {
 
 func hasLoop(checked *cel.Ast) bool {
 	return len(ast.MatchDescendants(ast.NavigateAST(checked.NativeRep()), ast.KindMatcher(ast.ComprehensionKind))) > 0
+}
+
+func hasComputedKey(checked *cel.Ast) bool {
+	lookups := ast.MatchDescendants(ast.NavigateAST(checked.NativeRep()), ast.FunctionMatcher(operators.Index))
+	return slices.ContainsFunc(lookups, func(lookup ast.NavigableExpr) bool { return lookup.AsCall().Args()[1].Kind() != ast.LiteralKind })
 }
 
 func lowerASCII(text ref.Val) ref.Val {

@@ -72,7 +72,8 @@ func (o operation) outline(oneOfMany bool) string {
 
 // test is a condition, compiled for one operation.
 type test struct {
-	source string
+	// writtenKeys is set if every key that the condition looks up stands in its text.
+	writtenKeys bool
 	// metered counts its cost as it goes. quick does not, and is nil if the condition has a loop.
 	metered, quick cel.Program
 	shapes         *shapes
@@ -83,7 +84,7 @@ func compileTest(source string, target operation) (*test, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &test{source: source, shapes: newShapes(base.CELTypeProvider(), target)}
+	t := &test{shapes: newShapes(base.CELTypeProvider(), target)}
 	environment, err := base.Extend(cel.CustomTypeProvider(t.shapes), cel.CustomTypeAdapter(dataAdapter{}),
 		cel.Variable("args", cel.ObjectType(t.shapes.arguments)))
 	if err != nil {
@@ -101,6 +102,7 @@ func compileTest(source string, target operation) (*test, error) {
 	if result := checked.OutputType(); result.Kind() != types.BoolKind && result.Kind() != types.DynKind {
 		return nil, fmt.Errorf("it gives %s, not true or false", cel.FormatCELType(result))
 	}
+	t.writtenKeys = !hasComputedKey(checked)
 	t.metered, err = environment.Program(checked,
 		boundedPatterns(), cel.CostTracking(bulkPrices{}), cel.CostLimit(mostCost), cel.InterruptCheckFrequency(1))
 	if err != nil {
@@ -179,7 +181,7 @@ func (v *variables) ResolveName(name string) (any, bool) {
 // host's context.
 func (t *test) explain(err error) error {
 	message := err.Error()
-	if key, missing := strings.CutPrefix(message, "no such key: "); missing && strings.Contains(t.source, "."+key) {
+	if key, missing := strings.CutPrefix(message, "no such key: "); missing && t.writtenKeys {
 		return fmt.Errorf("there is no %q", key)
 	}
 	if errors.Is(err, errTooCostly) || strings.Contains(message, "cost limit") || strings.Contains(message, "interrupted") {

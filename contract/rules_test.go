@@ -86,6 +86,7 @@ func TestConditions(t *testing.T) {
 		{`args.extra`, `{"extra":1}`, "neither true nor false"},
 		{`context.role == "admin"`, `{}`, `there is no "role"`},
 		{`context.vault[context.user] == 1`, `{}`, failed},
+		{`context.vault[context.payees[0]].bonus`, `{}`, failed},
 		{`args.tags.all(a, args.tags.all(b, a == b))`, `{"tags":[1` + strings.Repeat(",1", 2000) + `]}`, costly},
 		{`args.to.matches("(a?){500}b")`, long, costly},
 		{`[1,2,3,4,5,6,7,8].all(a, [1,2,3,4,5,6,7,8].all(b, args.to + args.to != ""))`, long, costly},
