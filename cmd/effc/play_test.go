@@ -47,6 +47,17 @@ func TestPlayGuardsItsServer(t *testing.T) {
 	replay(t, dir, "$ effc play --listen 0.0.0.0:0\neffc: play listens only on loopback…\n[exit 2]\n")
 }
 
+func TestPlayCompletesWithTheMissingImport(t *testing.T) {
+	origin, token, _ := strings.Cut(startDaemon(t, withContract(t, shopContract), "play", "--contract", "contract.yaml").url, "/#token=")
+	got := fetch(t, http.DefaultClient, http.MethodPost, origin+"/api/complete", `{"before": "\"é\"; shop.re", "after": "\n"}`,
+		"Authorization", "Bearer "+token)
+	for _, want := range []string{`"from":11,"to":13`, `"text":"refund"`, `"import":"@import(\"shop\")`} {
+		if !strings.Contains(got.text, want) {
+			t.Errorf("%s is not in %s", want, got.text)
+		}
+	}
+}
+
 func TestPlayKeepsAnAnswerWhoseRunCannotGoOn(t *testing.T) {
 	dir := withContract(t, shopContract+"auto_import: true\n")
 	origin, token, _ := strings.Cut(startDaemon(t, dir, "play").url, "/#token=")

@@ -70,6 +70,7 @@ func (s *server) routes() http.Handler {
 	for pattern, answer := range map[string]func(http.ResponseWriter, *http.Request) (any, error){
 		"GET /api/setup":             s.setup,
 		"POST /api/check":            s.check,
+		"POST /api/complete":         s.complete,
 		"POST /api/format":           s.format,
 		"POST /api/go":               s.generate,
 		"POST /api/runs":             s.start,

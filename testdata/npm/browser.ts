@@ -147,17 +147,26 @@ async function showsErrorsInPlace() {
 
 async function completesOpensAndSaves() {
   await write("");
-  await page.keyboard.type("mail.inb");
-  await page.getByRole("option", { name: "mail.inbox" }).click();
+  await page.keyboard.type("/* 😀é */ mail.inb");
+  await page.getByRole("option", { name: "inbox" }).click();
+  await page.keyboard.type("()[0].");
+  await page.getByRole("option", { name: "subject" }).click();
   const saved = page.waitForEvent("download");
   await button("Save").click();
-  assert.equal(readFileSync(await (await saved).path(), "utf8"), "mail.inbox");
+  assert.equal(readFileSync(await (await saved).path(), "utf8"), "/* 😀é */ mail.inbox()[0].subject");
 
   const buffer = Buffer.from("\uFEFF// café\r\nprintln(missing)\r\n");
   await page.locator("input[type=file]").setInputFiles({ name: "a.effc", mimeType: "text/plain", buffer });
   await page.locator(".cm-lintRange-error").getByText("missing", { exact: true }).waitFor();
   await editor.press("F8");
   assert.equal(await page.evaluate("String(getSelection())"), "missing");
+
+  const latin = { name: "latin.effc", mimeType: "text/plain", buffer: Buffer.from("// thé", "latin1") };
+  await page.locator("input[type=file]").setInputFiles(latin);
+  await sees("Editor", /café.*latin.effc is not valid UTF-8/);
+  const savedAgain = page.waitForEvent("download");
+  await button("Save").click();
+  assert.equal((await savedAgain).suggestedFilename(), "a.effc");
 }
 
 const reply = `fun reply(message: Message): Int =

@@ -16,6 +16,10 @@ export type Diagnostic = {
   edits?: { range: Range; new_text: string }[];
 };
 
+export type Choice = { text: string; kind: string; about?: string; import?: string; import_at?: number };
+
+export type Completions = { from: number; to: number; choices: Choice[] };
+
 export type Flow = { operation: string; line: number; from?: Record<string, string[]>; after?: string[] };
 
 export type Report = {

@@ -1,5 +1,5 @@
 // CodeMirror, as the editor and as a viewer.
-import { autocompletion, closeBrackets, completeAnyWord, completeFromList } from "@codemirror/autocomplete";
+import { autocompletion, closeBrackets } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { kotlin } from "@codemirror/legacy-modes/mode/clike";
@@ -11,6 +11,8 @@ import { Decoration, EditorView, highlightSpecialChars, keymap, lineNumbers } fr
 import { classHighlighter } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Diagnostic, Range } from "./api";
+import { complete } from "./completion";
+import { unitsBefore } from "./offsets";
 
 /** The words that the language adds to Kotlin's, where they are not mere names. */
 const effectWords =
@@ -34,8 +36,7 @@ const common = (label: string): Extension => [
   keymap.of(searchKeymap),
 ];
 
-export function newEditor(text: string, operations: string[], changed: (text: string) => void): EditorView {
-  const words = [completeFromList(operations.map((label) => ({ label, type: "method" }))), completeAnyWord];
+export function newEditor(text: string, changed: (text: string) => void): EditorView {
   return new EditorView({
     doc: text,
     extensions: [
@@ -46,7 +47,7 @@ export function newEditor(text: string, operations: string[], changed: (text: st
       indentOnInput(),
       bracketMatching(),
       closeBrackets(),
-      autocompletion({ override: words, selectOnOpen: false }),
+      autocompletion({ override: [complete], selectOnOpen: false }),
       lintGutter(),
       // The page runs the script on Mod-Enter.
       keymap.of([
@@ -68,11 +69,8 @@ export function replaceText(view: EditorView, text: string) {
   view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, selection: { anchor } });
 }
 
-/** The compiler counts bytes, and the editor UTF-16 units. */
 function spanOf(text: string, range?: Range): { from: number; to: number } {
-  const bytes = new TextEncoder().encode(text);
-  const at = (offset = 0) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes.subarray(0, offset)).length;
-  return { from: at(range?.start.offset), to: at(range?.end.offset) };
+  return { from: unitsBefore(text, range?.start.offset), to: unitsBefore(text, range?.end.offset) };
 }
 
 /** Carries out a diagnostic's hint, unless the text is no longer the one that was checked. */

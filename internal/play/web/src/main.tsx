@@ -14,8 +14,11 @@ data class Order(val item: String, val cents: Int)
 fun total(orders: List<Order>) = orders.sumOf { it.cents }
 
 fun main(): Int {
-    val orders = listOf(Order("rope", 1250), Order("lamp", 3400))
-    for (order in orders) println("\${order.item}: \${order.cents}")
+    val orders = listOf(
+        Order("rope", 1250),
+        Order("lamp", 3400),
+    )
+    for ((item, cents) in orders) println("$item: $cents")
     return total(orders)
 }
 `;
@@ -23,7 +26,7 @@ fun main(): Int {
 function Playground({ setup }: { setup: Setup }) {
   const [view = "", chosen] = useRoute();
   const [script, setScript] = useKept("script", example);
-  const [editor] = useState(() => newEditor(script, setup.allowed, setScript));
+  const [editor] = useState(() => newEditor(script, setScript));
   const inbox = useLoaded("", () => get<Question[]>("pending"), { again: () => 1500 });
   const questions = inbox.value ?? [];
   useEffect(() => {

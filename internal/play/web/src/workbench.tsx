@@ -12,6 +12,7 @@ type Props = { setup: Setup; editor: EditorView; script: string; shown: boolean;
 
 export function Workbench({ setup, editor, script, shown, answered }: Props) {
   const [input, setInput] = useKept("input", "");
+  const [name, setName] = useKept("name", "play.effc");
   const [runID, setRunID] = useKept("run", "");
   const [tab, setTab] = useState("Effects");
   const [starting, editing] = [useAction(), useAction()];
@@ -39,8 +40,10 @@ export function Workbench({ setup, editor, script, shown, answered }: Props) {
   const open = (field: HTMLInputElement) =>
     editing.run(async () => {
       const file = field.files?.[0];
-      if (file) replaceText(editor, await file.text());
       field.value = ""; // or choosing the same file again would be no change
+      if (!file) return;
+      replaceText(editor, await textOf(file));
+      setName(file.name);
     });
 
   useLayoutEffect(() => {
@@ -69,7 +72,7 @@ export function Workbench({ setup, editor, script, shown, answered }: Props) {
           <button type="button" onClick={() => picker.current?.click()}>
             Open
           </button>
-          <button type="button" onClick={() => save(current())}>
+          <button type="button" onClick={() => save(name, current())}>
             Save
           </button>
           <input type="file" hidden ref={picker} onChange={(event) => open(event.currentTarget)} />
@@ -117,9 +120,19 @@ function verdict({ diagnostics }: Report): string {
   return diagnostics.length === 1 ? "1 problem" : `${diagnostics.length || "No"} problems`;
 }
 
-function save(text: string) {
+/** Refuses another encoding, whose accents would be lost without a word. */
+async function textOf(file: File): Promise<string> {
+  const bytes = await file.arrayBuffer();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`${file.name} is not valid UTF-8. Save it with that encoding, and open it again.`);
+  }
+}
+
+function save(name: string, text: string) {
   const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
-  Object.assign(document.createElement("a"), { href, download: "play.effc" }).click();
+  Object.assign(document.createElement("a"), { href, download: name }).click();
   URL.revokeObjectURL(href);
 }
 
