@@ -49,6 +49,9 @@ func (s Script) Complete(source *diag.Source, offset int) (replaced diag.Span, s
 	} else if first, _ := utf8.DecodeRuneInString(word.Text()); ending.InComment || unicode.IsDigit(first) {
 		return replaced, nil
 	}
+	if isAnnotation(before) {
+		return replaced, annotations()
+	}
 	// Effects are offered before they are imported.
 	everything := s
 	everything.Host.AutoImport = true
@@ -60,6 +63,20 @@ func (s Script) Complete(source *diag.Source, offset int) (replaced diag.Span, s
 		}
 	}
 	return replaced, suggestions
+}
+
+// isAnnotation tells the @ of an annotation from that of a label, which follows a word.
+func isAnnotation(before []byte) bool {
+	rest, isMarked := bytes.CutSuffix(before, []byte("@"))
+	last, _ := utf8.DecodeLastRune(rest)
+	return isMarked && !isInName(last) && last != '`'
+}
+
+func annotations() []Suggestion {
+	return []Suggestion{
+		{Symbol: typecheck.Symbol{Name: "import", Doc: "Lets the script use an effect of the host's."}, Text: "import", Keyword: true},
+		{Symbol: typecheck.Symbol{Name: "Test", Doc: "Marks a function for `effc test`."}, Text: "Test", Keyword: true},
+	}
 }
 
 func isInName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -144,10 +161,16 @@ func (s Suggestion) remoteness() int {
 	switch {
 	case s.Forbidden:
 		return 2
-	case s.Library:
+	case s.Library, s.isComponent():
 		return 1
 	}
 	return 0
+}
+
+// isComponent holds for the functions behind destructuring, which nobody calls by name.
+func (s Suggestion) isComponent() bool {
+	number, has := strings.CutPrefix(s.Name, "component")
+	return has && number != "" && strings.Trim(number, "0123456789") == ""
 }
 
 var effectLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@import\s*\([^)]*\)|\beffect\s+\w+`) })

@@ -81,6 +81,8 @@ func TestComplete(t *testing.T) {
 		"/* ‸ */":                                       "-ada",
 		`println("ada.‸")`:                              "-name -ada",
 		"val a‸":                                        "-ada",
+		"@Te‸":                                          "Test import -println",
+		"listOf(1).forEach { return@‸ }":                "-Test",
 		"1‸":                                            "-ada",
 	} {
 		prefix := declarations
@@ -108,6 +110,13 @@ func TestCompletionImportsOnlyWhatIsMissing(t *testing.T) {
 		if last := suggestions[len(suggestions)-1]; (last.Import != nil) != want || last.Forbidden != (last.Name == "purge") {
 			t.Errorf("%q: the last suggestion is %+v", text, last)
 		}
+	}
+}
+
+func TestFieldsComeBeforeComponents(t *testing.T) {
+	s, source, offset := scriptOf(t, "data class Text(val content: String)\nText(\"\").‸")
+	if _, suggestions := s.Complete(source, offset); suggestions[0].Name != "content" {
+		t.Errorf("the first suggestion is %s", suggestions[0].Name)
 	}
 }
 
