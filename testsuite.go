@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/runner"
@@ -62,7 +63,7 @@ func (s *TestSuite) Run(ctx context.Context, name string) (*Result, error) {
 // Close frees the suite's binary.
 func (s *TestSuite) Close() error { return s.program.Close() }
 
-var errUnmocked = errors.New("a test reaches only `fake` handlers, so take the call with `handle { … } with`")
+var errUnmocked = errors.New("a test reaches only `fake` handlers")
 
 // unmocked stands in for a real handler. It ends the test, since the script could catch an exception.
 type unmocked struct {
@@ -73,7 +74,21 @@ type unmocked struct {
 func (u unmocked) Signature() Signature { return u.signature }
 
 func (u unmocked) Handle(_ context.Context, operation string, _ json.RawMessage) (json.RawMessage, error) {
-	err := fmt.Errorf("nothing mocks %s: %w", effects.Qualify(u.signature.Name, operation), errUnmocked)
+	err := fmt.Errorf("nothing mocks %s: %w\n  take the call with: handle { … } with %s { %s -> resume(…) }\n"+
+		"  top-level code runs before the test and outside its handlers, so move any call there into `fun main`",
+		effects.Qualify(u.signature.Name, operation), errUnmocked, effects.Identifier(u.signature.Name), u.clauseHead(operation))
 	u.stop(err)
 	return nil, err
+}
+
+func (u unmocked) clauseHead(name string) string {
+	var params []string
+	for _, operation := range u.signature.Operations {
+		if operation.Name == name {
+			for _, param := range operation.WrittenParams() {
+				params = append(params, effects.Identifier(param.Name))
+			}
+		}
+	}
+	return effects.Identifier(name) + "(" + strings.Join(params, ", ") + ")"
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/effc/effc/diag"
+	"github.com/effc/effc/effects"
 	"github.com/effc/effc/grammar/syntax"
 	"github.com/effc/effc/typecheck/ir"
 )
@@ -81,7 +82,7 @@ func (c *checker) handle(e *syntax.Handle, index int, want *ir.Type) ir.Expr {
 	})
 	if written.Return != nil {
 		c.solveInformed(inner)
-		node.Return = c.clauseFunc(written.Return, []*ir.Type{inner}, node.Type, nil)
+		node.Return = c.clauseFunc(written.Return, nil, []*ir.Type{inner}, node.Type, nil)
 	} else if !c.fits(inner, node.Type) {
 		c.reportMismatch(node.Body.Body, node.Type)
 	}
@@ -158,19 +159,26 @@ func (c *checker) clause(node *ir.Handle, operation *function, written *syntax.C
 			c.scope.add(param.Name, &parameter{declaration: declaration{name: param.Name, span: operation.span, header: noHeader, home: c.scope}, typ: param})
 		}
 	}
-	fn := c.clauseFunc(written, params, node.Type, resume)
+	fn := c.clauseFunc(written, operation.params, params, node.Type, resume)
 	c.scope = outer
 	fn.TypeParams = own
 	return &ir.Clause{Op: operation.ir, Func: fn, Resume: resume}
 }
 
-func (c *checker) clauseFunc(written *syntax.Clause, params []*ir.Type, answer *ir.Type, resume *ir.Var) *ir.Func {
+func (c *checker) clauseFunc(written *syntax.Clause, declared []*ir.Var, params []*ir.Type, answer *ir.Type, resume *ir.Var) *ir.Func {
 	return c.part(written.Name.Text, written.Span(), answer, func(fn *ir.Func) ir.Expr {
 		if resume != nil {
 			c.bindVar(resume)
 		}
 		if len(written.Params) != len(params) {
-			c.errorf(written.Name.Span(), "the clause for `%s` needs %d parameters, and has %d", fn.Name, len(params), len(written.Params))
+			problem := c.errorf(written.Name.Span(), "the clause for `%s` needs %d parameters, and has %d", fn.Name, len(params), len(written.Params))
+			if len(declared) > 0 {
+				names := make([]string, len(declared))
+				for i, param := range declared {
+					names[i] = effects.Identifier(param.Name)
+				}
+				problem.WithHint("write `%s(%s)`; a clause also names the parameters that a call may leave out", effects.Identifier(fn.Name), strings.Join(names, ", "))
+			}
 			for _, t := range params {
 				fn.Params = append(fn.Params, &ir.Var{Span: fn.Span, Type: t})
 			}

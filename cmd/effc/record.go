@@ -50,6 +50,9 @@ func (f *recordFlags) record(ctx context.Context, paths []string) error {
 			return err
 		}
 		path := strings.TrimSuffix(suiteOf(paths).script[0], scriptSuffix) + "." + run.ID + recordingSuffix
+		if kept, err := os.ReadFile(path); err == nil && !bytes.Equal(kept, text.Bytes()) {
+			return usagef("%s has been edited since it was recorded; rename or delete it to record the run again", path)
+		}
 		return fileError("write", path, os.WriteFile(path, text.Bytes(), 0o600))
 	})
 }

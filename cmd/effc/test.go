@@ -40,6 +40,7 @@ func testCommand() *cobra.Command {
 		RunE:  action(flags.test),
 	}
 	flags.addContract(command)
+	command.Flags().Lookup("contract").Usage = "the `FILE` that provides effects (default: the effc.yaml or contract.yaml beside each script)"
 	flags.addBudget(command)
 	flags.addRecord(command)
 	command.Flags().Func("run", "only the tests whose name matches the `REGEX`", func(pattern string) (err error) {
@@ -117,7 +118,8 @@ func (f *testFlags) runRecordings(ctx context.Context, host *effc.Host, s suite,
 	for _, path := range slices.DeleteFunc(s.recordings, f.skips) {
 		recording, err := readRecording(path)
 		if err != nil {
-			return err
+			f.add(s, filepath.Base(path), &effc.Result{}, err)
+			continue
 		}
 		program, err := host.CompileFiles(ctx, sources)
 		if err != nil {
@@ -153,7 +155,9 @@ func (f *testFlags) add(s suite, name string, result *effc.Result, err error) {
 }
 
 func (f *testFlags) conclude(paths []string) error {
-	if len(f.outcomes) == 0 {
+	if len(f.outcomes) == 0 && f.chosen != nil {
+		return usagef("no test in %s has a name that matches --run %s", strings.Join(paths, ", "), f.chosen)
+	} else if len(f.outcomes) == 0 {
 		return usagef("found no test to run in %s; mark a function with @Test, or keep a run with --record", strings.Join(paths, ", "))
 	}
 	var verdict error
