@@ -120,7 +120,11 @@ func (r *repl) obey(ctx context.Context, input string) error {
 	case strings.TrimSpace(input) == "":
 		return nil
 	case !strings.HasPrefix(input, ":") || strings.HasPrefix(input, "::"):
-		return r.enter(ctx, input)
+		err := r.enter(ctx, input)
+		if isHabit := slices.Contains([]string{"exit", "quit", "help"}, strings.TrimSuffix(strings.TrimSpace(input), "()")); isHabit && statusOf(err) == effc.StatusRejected {
+			return usagef(":quit or Ctrl-D leaves, and :help lists the other commands")
+		}
+		return err
 	case command == ":help" || command == ":h":
 		return printText(replHelp)
 	case command == ":effects":
