@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,9 +18,9 @@ import (
 func formatCommand() *cobra.Command {
 	var check bool
 	command := &cobra.Command{
-		Use:   "fmt FILE... | -",
+		Use:   "fmt FILE... | DIR... | -",
 		Short: "Format files in place, or the standard input to the standard output",
-		Args:  needs("a file, or - for the standard input"),
+		Args:  needs("a file, a directory, or - for the standard input"),
 		RunE:  action(func(_ context.Context, paths []string) error { return format(paths, check) }),
 	}
 	command.Flags().BoolVar(&check, "check", false, "write nothing, and fail with the names of the files that would change")
@@ -27,7 +28,11 @@ func formatCommand() *cobra.Command {
 }
 
 // format changes no file unless all of them parse.
-func format(paths []string, check bool) (outcome error) {
+func format(given []string, check bool) (outcome error) {
+	paths, err := filesToFormat(given)
+	if err != nil {
+		return err
+	}
 	sources, err := readScript(paths)
 	if err != nil {
 		return err
@@ -53,6 +58,22 @@ func format(paths []string, check bool) (outcome error) {
 		}
 	}
 	return outcome
+}
+
+func filesToFormat(given []string) (paths []string, err error) {
+	for _, path := range given {
+		found := []string{path}
+		if path != stdinPath && isDirectory(path) {
+			if found, err = scriptsUnder(path); err != nil {
+				return nil, err
+			}
+		}
+		paths = append(paths, found...)
+	}
+	if len(paths) == 0 {
+		return nil, usagef("found no %s file in %s", scriptSuffix, strings.Join(given, ", "))
+	}
+	return paths, nil
 }
 
 // rewrite keeps a copy of the new text beside the file until that holds it. So a full disk loses nothing, and the file keeps

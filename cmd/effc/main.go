@@ -35,6 +35,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(leaseCommand(), schemaCommand(), formatCommand(), testCommand(), bindgenCommand(), doctorCommand())
 	root.AddCommand(lspCommand(), replCommand())
 	addExamples(root)
+	addCompletions(root)
 	return root
 }
 

@@ -27,29 +27,47 @@ type suite struct {
 func findSuites(paths []string) (suites []suite, err error) {
 	var files []string
 	for _, root := range paths {
-		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		if !isDirectory(root) {
 			files = append(files, root)
 			continue
 		}
-		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				return fileError("read", path, err)
-			case entry.IsDir() && path != root && (entry.Name()[0] == '.' || entry.Name() == "node_modules"):
-				return fs.SkipDir
-			case !entry.IsDir() && strings.HasSuffix(path, scriptSuffix) && testedBy(path) == "":
-				suites = append(suites, suiteOf([]string{path}))
-			}
-			return nil
-		})
+		scripts, err := scriptsUnder(root)
 		if err != nil {
 			return nil, err
+		}
+		for _, path := range scripts {
+			if testedBy(path) == "" {
+				suites = append(suites, suiteOf([]string{path}))
+			}
 		}
 	}
 	if files != nil {
 		suites = append(suites, suiteOf(files))
 	}
 	return suites, nil
+}
+
+// scriptsUnder leaves out node_modules and what is hidden, such as an editor's lock file.
+func scriptsUnder(root string) (scripts []string, err error) {
+	root += string(filepath.Separator) // or a link to a directory would not be entered
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return fileError("read", path, err)
+		}
+		switch skipped := path != root && (entry.Name()[0] == '.' || entry.Name() == "node_modules"); {
+		case skipped && entry.IsDir():
+			return fs.SkipDir
+		case !skipped && !entry.IsDir() && strings.HasSuffix(path, scriptSuffix):
+			scripts = append(scripts, path)
+		}
+		return nil
+	})
+	return scripts, err
+}
+
+func isDirectory(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // testedBy gives the script that a file of tests belongs to, if it is one and there is one.
