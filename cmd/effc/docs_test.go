@@ -88,6 +88,7 @@ func TestQuotedCodeIsReal(t *testing.T) {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	for _, c := range []struct{ page, language, files string }{
 		{"docs/tutorial.md", "kotlin", "samples/effects/*.effc"},
+		{"README.md", "kotlin", "samples/refused/*.effc"},
 		{"docs/testing.md", "kotlin", "samples/tested/*.effc"},
 		{"docs/go-api.md", "go", "example_test.go"},
 		{"docs/actors.md", "go", "example_actor_test.go"},
@@ -118,6 +119,18 @@ func TestEverySampleIsRun(t *testing.T) {
 		command := "$ effc run " + strings.TrimPrefix(path, repository+"/")
 		if !slices.ContainsFunc(transcripts, func(f fence) bool { return f.language == "console" && strings.Contains(f.text, command) }) {
 			t.Errorf("no page has the line %q", command)
+		}
+	}
+}
+
+func TestPromisesNameRealTests(t *testing.T) {
+	var tests strings.Builder
+	for _, path := range glob(t, repository+"/*_test.go", repository+"/*/*_test.go", repository+"/*/*/*_test.go", repository+"/*/*/*/*_test.go") {
+		tests.WriteString(read(t, path))
+	}
+	for _, name := range regexp.MustCompile(`\b(Test|Fuzz)[A-Z]\w+`).FindAllString(read(t, repository+"/docs/security.md"), -1) {
+		if !strings.Contains(tests.String(), "func "+name+"(") {
+			t.Errorf("there is no %s", name)
 		}
 	}
 }
