@@ -86,7 +86,7 @@ func (a *Actor) install(ctx context.Context, step runner.Step, program *Program,
 	case program == nil || program.host != a.host:
 		return neverNil(nil, invalidf("an actor needs a program of its own host or scope"))
 	case program.built.Manifest.Actor == nil:
-		return neverNil(nil, invalidf("the program is no actor's; compile it with effc.AsActor"))
+		return neverNil(nil, invalidf("the program is no actor's; compile it with effc.AsActor, `build --actor` or `/v1/compile?actor=true`"))
 	}
 	return a.with(ctx, config, func(ctx context.Context, live *activation) (*Result, error) {
 		if step == runner.Create && len(live.record.state) > 0 {

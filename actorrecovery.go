@@ -223,7 +223,7 @@ func (a *activation) recall(ctx context.Context, call storedCall) (*Result, erro
 	if r.Request != call.Request {
 		return nil, invalidf("the idempotency key %q %w", call.Key, ErrKeyReused)
 	}
-	result := &Result{RunID: r.Run, Status: r.Status, Value: r.Value, Writes: r.Writes, Labels: r.Labels}
+	result := &Result{RunID: r.Run, Status: r.Status, Value: r.Value, Writes: r.Writes, Labels: r.Labels, Repeated: true}
 	if r.Status != StatusOK {
 		return result, runner.Ending(r.Status, effects.Resource(r.Budget), errors.New(r.Error))
 	}

@@ -17,7 +17,7 @@ import (
 func (p *Program) Require(declarations string) error {
 	offered := p.built.Manifest.Actor
 	if offered == nil {
-		return invalidf("the program is no actor's; compile it with effc.AsActor")
+		return invalidf("the program is no actor's; compile it with effc.AsActor, `build --actor` or `/v1/compile?actor=true`")
 	}
 	wanted, err := requiredCalls(declarations)
 	if err != nil {

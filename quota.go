@@ -115,6 +115,8 @@ type ScopeUsage struct {
 	// Fuel, RunTime and CompileTime are those of the work that has ended, and Waited is its time in the queue.
 	Fuel                         int64
 	RunTime, CompileTime, Waited time.Duration
+	// OutOfFuel is for how long runs are refused, since the quota of fuel is spent.
+	OutOfFuel time.Duration
 }
 
 // Usage gives the figures of a scope, or those of a host's own work without its scopes'. It never blocks.
@@ -125,7 +127,7 @@ func (h *Host) Usage() ScopeUsage {
 		Running: u.Active[run], Compiling: u.Active[compile], Memory: u.Memory,
 		Queued: u.Waiting[run] + u.Waiting[compile] + u.Waiting[admission.Residence],
 		Runs:   u.Started[run], Compiles: u.Started[compile], Refused: u.Refused,
-		Fuel: u.Fuel, RunTime: u.Busy[run], CompileTime: u.Busy[compile], Waited: u.Waited,
+		Fuel: u.Fuel, RunTime: u.Busy[run], CompileTime: u.Busy[compile], Waited: u.Waited, OutOfFuel: u.OutOfFuel,
 	}
 }
 

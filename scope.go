@@ -211,6 +211,11 @@ func (h *Host) measure(store any, name string) {
 	}
 }
 
+// CheckConfinement fails if the host cannot give the level that its contract requires, and so can run nothing.
+func (h *Host) CheckConfinement() error {
+	return h.tenancy.supply.CheckConfinement(h.policy.Confinement)
+}
+
 // Tenant says whose scope the host is. For one that NewHost made, the name is empty.
 func (h *Host) Tenant() Tenant { return h.tenant }
 

@@ -50,6 +50,12 @@ func Confinement(launcher Launcher) []string {
 	return slices.Concat([]string{first}, ownProtections(), added)
 }
 
+// CheckConfinement gives the error that a run which requires the level would end with.
+func (s *Supply) CheckConfinement(required effects.Confinement) error {
+	_, err := s.launcherFor(required)
+	return err
+}
+
 // launcherFor fails unless the supply can give the level. One that was given no launcher takes the least that does.
 func (s *Supply) launcherFor(required effects.Confinement) (Launcher, error) {
 	launcher := s.launcher

@@ -46,6 +46,8 @@ type Result struct {
 	Labels effects.Labels
 	// Pending holds the calls that a run with the status Waiting waits for.
 	Pending []journal.Pending
+	// Repeated says that this is the result of an actor's earlier call with the same idempotency key.
+	Repeated bool
 }
 
 // Usage is what a run spent. If the guest was killed, its fuel and memory are as it last noted them.

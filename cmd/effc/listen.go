@@ -31,6 +31,9 @@ func ensureTokenFile(path string) error {
 		_, err = fmt.Fprintln(file, rand.Text())
 		err = errors.Join(err, file.Close())
 	}
+	if err == nil {
+		fmt.Fprintf(os.Stderr, "effc: there was no file %s, so it has been made, with a new token\n", printable(path))
+	}
 	return fileError("write", path, err)
 }
 

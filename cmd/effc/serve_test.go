@@ -124,7 +124,8 @@ func serveApprovals(t *testing.T, s *apiServer) {
 	ana.ask("POST "+run+"/resume", "", "200")
 	backend.ask("GET "+run+"?wait=600", "", `200 "status":"waiting"`)
 	ana.ask("GET /v1/pending", "", "200 "+held.Pending[0].ID)
-	ana.ask("POST "+call+"/approve", "", "200")
+	ana.ask("POST "+call+"/approve", `{"approve": false}`, "400 takes no body")
+	ana.ask("POST "+call+"/approve", "{}", "200")
 	ana.ask("POST "+call+"/deny", "", `409 "not_pending"`)
 
 	rest := backend.ask("GET "+run+"/output", "", `200 event: end data: {…"result":9007199254740993,`, "Last-Event-ID", "6")
@@ -193,7 +194,7 @@ func serveKeys(t *testing.T, s *apiServer) {
 	if firsts != 1 {
 		t.Errorf("%d requests were the first", firsts)
 	}
-	submit("backend", `{"n": 2}`, `409 "conflict"`)
+	submit("backend", `{"n": 2}`, `409 "conflict"…key has been used`)
 	submit("second", `{"n": 2}`, `200 "result":3`)
 	submit("rival", `{"n": 1}`, "200").lacks(t, replies[0].RunID)
 }
@@ -206,6 +207,12 @@ func serveQuota(t *testing.T, s *apiServer) {
 	}
 	s.as(t, "backend").run(successor, `"result":2`, `"input": {"n": 1}`)
 	small.ask("POST /v1/runs/"+id+"/cancel", "", "")
+
+	frugal := s.as(t, "frugal")
+	frugal.run("while (true) {}", `"budget":"fuel"`)
+	if got := frugal.ask("POST /v1/runs?wait=0", scriptBody("1"), `429 "busy"…quota of fuel`); len(got.Header.Get("Retry-After")) != len("36000") {
+		t.Errorf("the headers are %v", got.Header)
+	}
 }
 
 func serveLeases(t *testing.T, s *apiServer) {

@@ -11,11 +11,13 @@ export fun learn() { secret = mail.password() }
 export fun tell(): Int { total = mail.send("ana@example.com", "Hello"); return total }`
 	const path = "/v1/actors/caf%C3%A9%2F1"
 	backend, rival, audit := s.as(t, "backend"), s.as(t, "rival"), s.as(t, "audit")
-	add := func(n, want string, headers ...string) {
+	add := func(n, want string, headers ...string) reply {
 		t.Helper()
-		backend.ask("POST "+path+"/calls", `{"entry": "add", "input": {"n": `+n+`}}`, want, headers...)
+		return backend.ask("POST "+path+"/calls", `{"entry": "add", "input": {"n": `+n+`}}`, want, headers...)
 	}
 	add("1", "404")
+	backend.ask("POST /v1/check?actor=true", scriptBody(counter), `200 "status":"ok"…"total"`)
+	backend.ask("POST /v1/check?actor=true", scriptBody("var next = { 1 }"), `200 "status":"rejected"…cannot be stored`)
 	backend.ask("PUT "+path, scriptBody("mail.purge()"), `200 "status":"rejected"`)
 	program := `{"artifact": "` + backend.ask("POST /v1/compile?actor=true", scriptBody(counter), "201").ID + `"}`
 	backend.ask("PUT "+path, program, `200 "status":"ok"`)
@@ -27,10 +29,12 @@ export fun tell(): Int { total = mail.send("ana@example.com", "Hello"); return t
 	rival.ask("POST "+path+"/calls", `{"entry": "learn"}`, "404")
 	rival.ask("DELETE "+path, "", "404")
 
-	for range 2 {
-		add("2", `200 "result":2,`, "Idempotency-Key", "once")
+	for _, replayed := range []string{"", "true"} {
+		if got := add("2", `200 "result":2,`, "Idempotency-Key", "once"); got.Header.Get("Idempotent-Replayed") != replayed {
+			t.Errorf("the headers are %v", got.Header)
+		}
 	}
-	add("3", "409", "Idempotency-Key", "once")
+	add("3", "409 key has been used", "Idempotency-Key", "once")
 	add("-1", `200 "status":"failed"`)
 	backend.ask("GET "+path, "", `200 "total":2`)
 

@@ -38,6 +38,9 @@ tenants:
     priority: low
     quota: {runs: 1, queue: 0}
     tokens: {small: {role: submitter, token: small*}}
+  frugal:
+    quota: {fuel: 100000, period: 1000h}
+    tokens: {frugal: {role: submitter, token: frugal*}}
 monitors: {prometheus: {token: prometheus*}}
 `, "*", tokenTail)
 

@@ -32,6 +32,9 @@ func TestServeWithOneTokenAndTLS(t *testing.T) {
 		t.Errorf("it spoke %s", got.Proto)
 	}
 	first.ask("GET /v1/pending", "", "403")
+	if printed, _ := shell(t, dir, "effc serve --token-file tokens --listen "+strings.TrimPrefix(s.url, "https://")); !strings.Contains(printed, `": address already in use`) {
+		t.Errorf("a second server said %s", printed)
+	}
 
 	reload := func(text, want string) {
 		must(t, os.WriteFile(dir+"/tokens", []byte(text), 0o600))
@@ -56,10 +59,14 @@ $ echo short > weak; effc serve --token-file weak --listen 0 --allow-host effc.t
 effc: weak: a token that other machines use needs at least 16 characters…
 [exit 2]
 $ effc serve --token-file made --listen 0 --tls-cert weak --tls-key weak
+effc: there was no file made, so it has been made, with a new token
 effc: cannot use weak with weak: …
 [exit 2]
 $ ls -l made
 -rw-------…
+$ echo 'confinement: cgroup' > strict.yaml; effc serve --token-file made --listen 0 --contract strict.yaml --data data
+effc: unverified: the contract requires the confinement …
+[exit 4]
 $ : > empty; effc serve --token-file empty --listen 0
 effc: empty: expected one token, or YAML with `+"`tenants`"+`
 [exit 2]

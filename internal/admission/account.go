@@ -78,6 +78,8 @@ type Usage struct {
 	// Busy is the time for which tickets that have ended were held, and Waited that spent in the queue.
 	Busy   [kinds]time.Duration
 	Waited time.Duration
+	// OutOfFuel is how long it takes until enough fuel is back for a run to start.
+	OutOfFuel time.Duration
 }
 
 // Account is one tenant's standing with a machine.
@@ -137,6 +139,7 @@ func (a *Account) Usage() Usage {
 	a.machine.mutex.Lock()
 	defer a.machine.mutex.Unlock()
 	usage := a.usage
+	usage.OutOfFuel = a.allowances[Run].wait(a.machine.now())
 	for kind, queue := range a.queues {
 		usage.Waiting[kind] = len(queue)
 	}

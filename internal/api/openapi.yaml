@@ -65,6 +65,7 @@ paths:
       x-roles: [submitter, lease]
       parameters:
         - {name: types, in: query, description: Add each function's type and row, schema: {type: boolean, default: false}}
+        - {name: actor, in: query, description: Check it as an actor's program, schema: {type: boolean, default: false}}
       requestBody: {$ref: "#/components/requestBodies/Script"}
       responses:
         "200":
@@ -594,6 +595,7 @@ components:
         functions:
           type: array
           items: {type: object, properties: {name: {type: string}, line: {type: integer}, type: {type: string}, row: {type: string}}}
+        stored: {type: array, items: {type: string}, description: The variables and objects that an actor keeps}
         diagnostics: {$ref: "#/components/schemas/Diagnostics"}
         addition: {$ref: "#/components/schemas/Addition"}
         budget: {$ref: "#/components/schemas/Budget"}

@@ -18,6 +18,8 @@ type route struct {
 	handle func(*call) error
 	// query names the parameters that it takes.
 	query []string
+	// takesBody is set if handle reads the body. Any other route refuses one.
+	takesBody bool
 }
 
 func routes() []route {
@@ -30,7 +32,10 @@ func routes() []route {
 		members    = []access.Role{access.Submitter, access.Approver, access.Auditor}
 	)
 	to := func(pattern string, roles []access.Role, handle func(*call) error, query ...string) route {
-		return route{pattern, roles, handle, query}
+		return route{pattern, roles, handle, query, false}
+	}
+	withBody := func(pattern string, roles []access.Role, handle func(*call) error, query ...string) route {
+		return route{pattern, roles, handle, query, true}
 	}
 	return []route{
 		to("GET /healthz", nil, (*call).health),
@@ -39,15 +44,15 @@ func routes() []route {
 		to("GET /metrics", append(members, access.Monitor), (*call).metrics),
 
 		to("GET /v1/effects", authors, (*call).effects, "word"),
-		to("POST /v1/check", authors, (*call).check, "types"),
-		to("POST /v1/compile", submitters, (*call).compile, "actor"),
-		to("POST /v1/artifacts", submitters, (*call).upload),
+		withBody("POST /v1/check", authors, (*call).check, "types", "actor"),
+		withBody("POST /v1/compile", submitters, (*call).compile, "actor"),
+		withBody("POST /v1/artifacts", submitters, (*call).upload),
 		to("GET /v1/artifacts", submitters, (*call).artifacts),
 		to("GET /v1/artifacts/{artifact}", submitters, (*call).artifact),
 		to("GET /v1/artifacts/{artifact}/file", submitters, (*call).download),
 		to("DELETE /v1/artifacts/{artifact}", submitters, (*call).deleteArtifact),
 
-		to("POST /v1/runs", authors, (*call).submit, "wait"),
+		withBody("POST /v1/runs", authors, (*call).submit, "wait"),
 		to("GET /v1/runs/{run}", authors, (*call).run, "wait"),
 		to("GET /v1/runs/{run}/output", authors, (*call).output, "offset"),
 		to("POST /v1/runs/{run}/cancel", authors, (*call).cancel),
@@ -56,13 +61,13 @@ func routes() []route {
 		to("GET /v1/pending", approvers, (*call).pending),
 		to("POST /v1/pending/{call}/approve", approvers, (*call).approve),
 		to("POST /v1/pending/{call}/deny", approvers, (*call).deny),
-		to("POST /v1/pending/{call}/settle", approvers, (*call).settle),
+		withBody("POST /v1/pending/{call}/settle", approvers, (*call).settle),
 
 		to("GET /v1/actors", owners, (*call).actors, "after", "limit"),
 		to("GET /v1/actors/{actor}", owners, (*call).inspectActor, "labelled"),
-		to("PUT /v1/actors/{actor}", submitters, (*call).createActor),
-		to("POST /v1/actors/{actor}/calls", submitters, (*call).callActor),
-		to("POST /v1/actors/{actor}/upgrade", submitters, (*call).upgradeActor),
+		withBody("PUT /v1/actors/{actor}", submitters, (*call).createActor),
+		withBody("POST /v1/actors/{actor}/calls", submitters, (*call).callActor),
+		withBody("POST /v1/actors/{actor}/upgrade", submitters, (*call).upgradeActor),
 		to("DELETE /v1/actors/{actor}", submitters, (*call).deleteActor),
 
 		to("GET /v1/runs", members, (*call).list, "status", "operation", "decision", "parent", "since", "until", "limit"),

@@ -64,5 +64,8 @@ func TestEveryRouteIsDescribed(t *testing.T) {
 		if operation == nil || strings.Join(query, " ") != strings.Join(route.query, " ") {
 			t.Errorf("%s takes %v, and is described as %v", route.pattern, route.query, operation)
 		}
+		if _, described := operation["requestBody"]; described != route.takesBody {
+			t.Errorf("%s and its description differ on whether it takes a body", route.pattern)
+		}
 	}
 }

@@ -75,12 +75,17 @@ func (c *call) effects() error {
 }
 
 func (c *call) check() error {
-	types, flagErr := c.flag("types", false)
+	types, typesErr := c.flag("types", false)
+	asActor, actorErr := c.flag("actor", false)
 	sources, err := c.sources()
-	if err := errors.Join(err, flagErr); err != nil {
+	if err := errors.Join(err, typesErr, actorErr); err != nil {
 		return err
 	}
-	report, err := c.tenant.Check(c.Context(), sources)
+	check := c.tenant.Check
+	if asActor {
+		check = c.tenant.CheckActor
+	}
+	report, err := check(c.Context(), sources)
 	if report == nil {
 		return err
 	}

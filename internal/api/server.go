@@ -137,6 +137,10 @@ func (s *server) answer(c *call, route route) (err error) {
 	if c.body, err = web.ReadBody(c.w, c.Request, s.MaxBody); err != nil {
 		return err
 	}
+	// Ignoring it would approve a call for a client that has sent {"approve": false}.
+	if !route.takesBody && web.Unmarshal(c.body, new(struct{})) != nil {
+		return web.Invalidf("%s takes no body, so nothing has been done", route.pattern)
+	}
 	return route.handle(c)
 }
 

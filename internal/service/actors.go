@@ -116,14 +116,16 @@ func (t *Tenant) perform(ctx context.Context, work *actorWork) actorReply {
 		return actorReply{Busy: refusal}
 	case errors.Is(err, actor.ErrNotFound), errors.Is(err, ErrNotFound):
 		return actorReply{Missing: err.Error()}
-	case errors.Is(err, effc.ErrActorExists), errors.Is(err, effc.ErrActorWaiting), errors.Is(err, effc.ErrKeyReused):
+	case errors.Is(err, effc.ErrKeyReused):
+		return actorReply{Conflict: keyReused}
+	case errors.Is(err, effc.ErrActorExists), errors.Is(err, effc.ErrActorWaiting):
 		return actorReply{Conflict: err.Error()}
 	case errors.Is(err, actor.ErrFenced), errors.Is(err, journal.ErrConflict), errors.Is(err, effc.ErrClosed):
 		return actorReply{Interrupted: err.Error()}
 	}
 	run := newRun("", result, err)
 	t.counters.with(func(s *Stats) { s.ActorCalls, s.Fuel = s.ActorCalls+1, s.Fuel+run.Usage.Fuel })
-	return actorReply{Run: run}
+	return actorReply{Run: run, Repeated: result != nil && result.Repeated}
 }
 
 func (t *Tenant) step(ctx context.Context, work *actorWork) (*effc.Result, error) {

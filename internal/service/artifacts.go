@@ -27,6 +27,12 @@ func (t *Tenant) Check(ctx context.Context, sources []effc.Source) (*effc.Report
 	return report, t.orBusy(err)
 }
 
+// CheckActor is Check for an actor's program.
+func (t *Tenant) CheckActor(ctx context.Context, sources []effc.Source) (*effc.Report, error) {
+	report, err := t.host.CheckActor(ctx, sources...)
+	return report, t.orBusy(err)
+}
+
 // Compile builds a script in this process, signs it with this machine's key, and keeps it for the tenant.
 func (t *Tenant) Compile(ctx context.Context, sources []effc.Source, options ...effc.CompileOption) (*Artifact, error) {
 	if t.taking.Err() != nil {

@@ -27,7 +27,9 @@ type Busy struct {
 	RetryAfter time.Duration
 }
 
-func (b *Busy) Error() string { return fmt.Sprintf("%s; try again in %s", b.Reason, b.RetryAfter) }
+func (b *Busy) Error() string {
+	return fmt.Sprintf("%s; try again in %s", b.Reason, (b.RetryAfter + time.Second - 1).Truncate(time.Second))
+}
 
 // kindError gives an error a kind, and leaves its message alone.
 type kindError struct {

@@ -3,6 +3,7 @@ package service_test
 import (
 	"errors"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -45,6 +46,38 @@ func TestAWorkerKeepsToItsOwnQuotas(t *testing.T) {
 		_, err := cramped.Compile(r.ctx(), sources)
 		r.refused(err, service.ErrConflict)
 	})
+}
+
+func TestAWorkerWithoutQuotasKeepsToTheServers(t *testing.T) {
+	onJetStream(t, longLease, func(r *rig) {
+		var fuel atomic.Int64
+		fuel.Store(100_000)
+		acme := r.start(relay, withFuel(&fuel))
+		r.start()
+		r.equal(r.run(acme, call("spin", ""), effc.StatusExhausted).Usage.Fuel, 100_000)
+		fuel.Store(200_000)
+		r.tenant(acme.Service, "acme")
+		for ctx := r.ctx(); r.run(acme, call("spin", ""), effc.StatusExhausted).Usage.Fuel != 200_000; time.Sleep(100 * time.Millisecond) {
+			r.must(ctx.Err())
+		}
+	})
+}
+
+func TestAQuotaChangesWhileItsTenantIsInUse(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		var fuel atomic.Int64
+		s := r.start(withFuel(&fuel)).Service
+		for _, amount := range []int64{100_000, 50_000, 200_000} {
+			fuel.Store(amount)
+			r.equal(r.run(r.tenant(s, "acme"), call("spin", ""), effc.StatusExhausted).Usage.Fuel, amount)
+		}
+	})
+}
+
+func withFuel(fuel *atomic.Int64) setting {
+	return func(c *service.Config) {
+		c.Quota = func(string) effc.Quota { return effc.Quota{Fuel: fuel.Load(), Period: time.Microsecond} }
+	}
 }
 
 func TestATenantAtItsQuotaHoldsUpNoOther(t *testing.T) {

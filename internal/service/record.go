@@ -27,6 +27,7 @@ const (
 	kindSweep    = "sweep"
 	kindTerms    = "terms"
 	kindRevoked  = "revoked"
+	kindQuota    = "quota"
 )
 
 type envelope[T any] struct {

@@ -14,9 +14,10 @@ const knownOwners = 1 << 16
 
 type actorName struct{ tenant, name string }
 
-// actorReply has one field set.
+// actorReply has one field set, apart from Repeated.
 type actorReply struct {
-	Run *Run `json:"run,omitempty"`
+	Run      *Run `json:"run,omitempty"`
+	Repeated bool `json:"repeated,omitempty"`
 	// Owner says where to ask instead, and Late that the request was too old to begin. Nothing has been done.
 	Owner string `json:"owner,omitempty"`
 	Late  bool   `json:"late,omitempty"`
@@ -89,6 +90,7 @@ func (r *actorReply) outcome() (*Run, error) {
 	case r.Run == nil:
 		return nil, errorf(ErrUnavailable, "%w: the worker's answer is empty", errUnreadable)
 	}
+	r.Run.Repeated = r.Repeated
 	return r.Run, nil
 }
 

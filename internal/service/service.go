@@ -44,7 +44,7 @@ type Config struct {
 	Host     []effc.HostOption
 	// StateDir holds this machine's key, which signs its artifacts and journals, and the signers that it trusts.
 	StateDir string
-	// Quota is asked once for each tenant. Without it, tenants have the defaults.
+	// Quota is asked whenever a tenant has work, so its answer may change. Where a worker's is zero, the relay's holds.
 	Quota func(tenant string) effc.Quota
 
 	// Relay has the process run nothing itself. Workers then keep to its contract and Budget as well as their own.
@@ -140,6 +140,10 @@ func (s *Service) begin() error {
 	}
 	if s.config.Relay {
 		return nil
+	}
+	// This process would take runs from the queue, and end each as unverified.
+	if err := s.root.CheckConfinement(); err != nil {
+		return err
 	}
 	if err := s.listen(); err != nil {
 		return ofStore(err)

@@ -54,6 +54,9 @@ type keyUse struct {
 	Fingerprint string `json:"fingerprint"`
 }
 
+// keyReused quotes no key, since a transport may have derived it from the one that its client knows.
+const keyReused = "the idempotency key has been used for another request"
+
 func hashOf(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
@@ -99,7 +102,7 @@ func (t *Tenant) jobFor(ctx context.Context, id string, request *Request) (job s
 	if t.taking.Err() != nil {
 		return job, errDraining
 	}
-	job.Job = store.Job{Tenant: t.name, Run: id, Class: t.limits.class}
+	job.Job = store.Job{Tenant: t.name, Run: id, Class: t.limits.Load().class}
 	if request.Priority != "" {
 		asked, err := classOf(request.Priority)
 		if err != nil {
@@ -132,7 +135,7 @@ func (t *Tenant) findKey(ctx context.Context, key string, job *submission) (foun
 	}
 	use, err := decode[keyUse](stored.Value)
 	if err == nil && use.Fingerprint != hashOf(job.order) {
-		err = errorf(ErrConflict, "the idempotency key %.80q has been used for another request", key)
+		err = errorf(ErrConflict, "%s", keyReused)
 	}
 	job.Run = use.Run
 	return true, err
@@ -203,19 +206,21 @@ type backlog struct {
 
 // admit makes room for one job, which is to be pushed before leave is called.
 func (t *Tenant) admit(ctx context.Context) (leave func(), _ error) {
-	b := &t.backlog
+	if wait := t.host.Usage().OutOfFuel; wait > 0 {
+		return nil, t.refuseRun("the tenant has spent its quota of fuel", wait)
+	}
+	b, most := &t.backlog, t.limits.Load().jobs
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if b.jobs >= t.limits.jobs || time.Since(b.counted) > recountAfter {
+	if b.jobs >= most || time.Since(b.counted) > recountAfter {
 		count, err := t.backend.Len(ctx, t.name)
 		if err != nil {
 			return nil, err
 		}
 		b.jobs, b.counted = count+b.admitting, time.Now()
 	}
-	if b.jobs >= t.limits.jobs {
-		t.counters.with(func(s *Stats) { s.Refused++ })
-		return nil, &Busy{fmt.Sprintf("the tenant has %d runs queued or in progress, which is the most", t.limits.jobs), retryFull}
+	if b.jobs >= most {
+		return nil, t.refuseRun(fmt.Sprintf("the tenant has %d runs queued or in progress, which is the most", most), retryFull)
 	}
 	b.jobs++
 	b.admitting++
@@ -224,4 +229,9 @@ func (t *Tenant) admit(ctx context.Context) (leave func(), _ error) {
 		defer b.mutex.Unlock()
 		b.admitting--
 	}, nil
+}
+
+func (t *Tenant) refuseRun(reason string, retryAfter time.Duration) error {
+	t.counters.with(func(s *Stats) { s.Refused++ })
+	return &Busy{reason, retryAfter}
 }

@@ -20,8 +20,9 @@ type Tenant struct {
 	*Service
 	name   string
 	host   *effc.Host
-	limits limits
+	limits atomic.Pointer[limits]
 
+	standing   standing
 	backlog    backlog
 	keeping    sync.Mutex
 	registered atomic.Bool
@@ -34,10 +35,10 @@ type limits struct {
 	runs, jobs int
 }
 
-func limitsOf(quota effc.Quota, slots int) limits {
+func limitsOf(quota effc.Quota, slots int) *limits {
 	runs := min(cmp.Or(quota.Runs, DefaultTenantRuns), slots)
 	class, _ := classOf(quota.Priority) // the scope refuses a wrong one
-	return limits{class, runs, runs + max(cmp.Or(quota.Queue, DefaultTenantQueue), 0)}
+	return &limits{class, runs, runs + max(cmp.Or(quota.Queue, DefaultTenantQueue), 0)}
 }
 
 func classOf(priority effc.Priority) (store.Class, error) {
@@ -52,8 +53,19 @@ func classOf(priority effc.Priority) (store.Class, error) {
 	return 0, errorf(ErrInvalid, "a priority is high, normal or low, and not %.40q", priority)
 }
 
-// Tenant gives the tenant of a name, which may be any text.
+// Tenant gives the tenant of a name, which may be any text, under its quota as that now stands.
 func (s *Service) Tenant(name string) (*Tenant, error) {
+	t, err := s.openTenant(name)
+	if err == nil {
+		err = t.followQuota()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (s *Service) openTenant(name string) (*Tenant, error) {
 	if known, found := s.tenants.Load(name); found {
 		return known.(*Tenant), nil
 	}
@@ -72,7 +84,8 @@ func (s *Service) Tenant(name string) (*Tenant, error) {
 	if s.root == nil {
 		return nil, errDraining
 	}
-	t := &Tenant{Service: s, name: name, limits: limitsOf(quota, s.config.Slots)}
+	t := &Tenant{Service: s, name: name, standing: standing{quota: quota}}
+	t.limits.Store(limitsOf(quota, s.config.Slots))
 	host, err := s.root.Scope(name, quota, effc.WithJournal(watchedStore{s.backend.Journal(name), t},
 		journal.SignWith(s.signingKey), journal.TrustFrom(s.trusted), journal.ApproveWithin(s.config.Patience),
 		journal.KeepFor(0), // sweeps erase, so that no run waits for it

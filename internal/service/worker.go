@@ -120,13 +120,13 @@ func (l *lanes) enter(h *hold) admission {
 	defer l.mutex.Unlock()
 	t := h.tenant
 	switch {
-	case l.active[t] < t.limits.runs:
+	case l.active[t] < t.limits.Load().runs:
 		l.active[t]++
 		return runNow
 	case l.full[t.name]:
 		return noRoom
 	}
-	if l.parked[t] = append(l.parked[t], h); len(l.parked[t]) >= t.limits.runs {
+	if l.parked[t] = append(l.parked[t], h); len(l.parked[t]) >= t.limits.Load().runs {
 		l.full[t.name] = true
 	}
 	return parked

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"time"
 )
 
@@ -31,7 +32,9 @@ func Listen(address string) (*Listener, error) {
 	}
 	name = cmp.Or(name, "127.0.0.1")
 	listener, err := net.Listen("tcp", net.JoinHostPort(name, port))
-	if err != nil {
+	if refusal, ok := errors.AsType[*os.SyscallError](err); ok {
+		return nil, fmt.Errorf("cannot listen at %q: %w", address, refusal.Err)
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot listen at %q, which should be PORT or HOST:PORT: %w", address, err)
 	}
 	return &Listener{listener, name}, nil
