@@ -84,7 +84,7 @@ func TestMutantsAreRefused(t *testing.T) {
 	subjects := subjectsIn(t, dir)
 	random := rand.New(rand.NewPCG(*seed, 0))
 	byRule, refused, equivalent := map[verifier.Rule]int{}, 0, 0
-	seen := map[[sha256.Size]byte]bool{}
+	seen, mutated := map[[sha256.Size]byte]bool{}, map[*subject]bool{}
 	for turn := 0; turn < 4*wanted && refused < wanted; turn++ {
 		s, how := pick(random, subjects), mutations[turn%len(mutations)]
 		m := how.apply(s, random)
@@ -92,7 +92,7 @@ func TestMutantsAreRefused(t *testing.T) {
 		if seen[id] {
 			continue
 		}
-		seen[id] = true
+		seen[id], mutated[s] = true, true
 		if _, err := typeCheck(m.source, nil); err != nil {
 			t.Fatalf("%s, %s: the mutant is not valid Go: %v", s.name, how.name, err)
 		}
@@ -109,8 +109,8 @@ func TestMutantsAreRefused(t *testing.T) {
 			refused++
 		}
 	}
-	if refused < wanted {
-		t.Errorf("only %d mutants were refused", refused)
+	if refused < wanted || len(mutated) < len(subjects) {
+		t.Errorf("only %d mutants, of %d programs, were refused", refused, len(mutated))
 	}
 	t.Logf("%d programs passed unchanged; %d mutants were refused, and %d equivalent ones accepted\n%v", len(subjects), refused, equivalent, byRule)
 }
