@@ -25,8 +25,9 @@ func FuzzCheck(f *testing.F) {
 			f.Add(lineWithError.ReplaceAllString(each.text, ""), uint32(0))
 		}
 	}
+	f.Add("println((1..9).asSequence().map { it * it }.filter { it % 2 == 1 }.take(3).toList())", uint32(1))
 	f.Fuzz(func(t *testing.T, text string, seed uint32) {
-		if seed != 0 {
+		if seed > 1 {
 			text = mutate(text, rand.New(rand.NewPCG(uint64(seed), 0)))
 		}
 		verified, err := compile(t, text)
