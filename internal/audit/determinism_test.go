@@ -137,7 +137,7 @@ func TestTheSettingsSwitchFMAOff(t *testing.T) {
 	}
 	digestWith := func(variables ...string) string {
 		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$")
-		child.Env = append(variables, childVariable+"=1")
+		child.Env = append([]string{childVariable + "=1"}, variables...)
 		output, err := child.Output()
 		if err != nil {
 			t.Fatal(err)

@@ -22,7 +22,8 @@ func filled(before, line, after string) string {
 	return before + "\n" + lines((grammar.MaxSourceBytes-len(before)-len(after)-1)/longest, line) + after
 }
 
-func nested(n int, open, core, closing string) string {
+func nested(open, core, closing string) string {
+	const n = 60
 	return strings.Repeat(open, n) + core + strings.Repeat(closing, n)
 }
 
@@ -45,23 +46,23 @@ var exponential = map[string]string{
 	"inline functions":         "inline fun f0(x: Int) = x + 1\n" + lines(60, "inline fun f#(x: Int) = f@(f@(x))") + "println(f60(1))",
 	"empty inline functions":   "inline fun f0() {}\n" + lines(60, "inline fun f#() { f@(); f@() }") + "f60()",
 	"small functions":          "fun f0(x: Int) = x\n" + lines(60, "fun f#(x: Int) = f@(f@(x))") + "println(f60(1))",
-	"inline lambdas":           "inline fun twice(f: () -> Unit) { f(); f() }\n" + nested(60, "twice { ", "println(1)", " }"),
-	"empty inline lambdas":     "inline fun twice(f: () -> Unit) { f(); f() }\n" + nested(60, "twice { ", "", " }"),
-	"library lambdas":          "println(" + nested(60, "listOf(1).maxOf { ", "1", " }") + ")",
+	"inline lambdas":           "inline fun twice(f: () -> Unit) { f(); f() }\n" + nested("twice { ", "println(1)", " }"),
+	"empty inline lambdas":     "inline fun twice(f: () -> Unit) { f(); f() }\n" + nested("twice { ", "", " }"),
+	"library lambdas":          "println(" + nested("listOf(1).maxOf { ", "1", " }") + ")",
 	"default arguments":        "fun f0(x: Int = 1) = x\n" + lines(60, "fun f#(x: Int = f@(), y: Int = f@()) = x + y") + "println(f60())",
 	"constant strings":         "const val s0 = \"ab\"\n" + lines(60, "const val s# = s@ + s@") + "println(s60.length)",
 	"constant templates":       "const val s0 = \"ab\"\n" + lines(60, "const val s# = \"$s@$s@\"") + "println(s60.length)",
 	"constant sums":            "const val s0 = 0\n" + lines(60, "const val s# = s@ + s@") + "println(s60)",
-	"finally in finally":       "fun f(b: Boolean) { " + nested(60, "try { if (b) return; println(1) } finally { ", "println(2)", " }") + " }\nf(true)",
-	"handlers in clauses":      ask + nested(60, "handle { Ask.n() + Ask.n() } with Ask { n() -> resume(", "1", ") }"),
-	"handlers that forward":    ask + "handle { " + nested(60, "handle { ", "Ask.n()", " } with Ask { n() -> resume(Ask.n() + Ask.n()) }") + " } with Ask { n() -> resume(1) }",
+	"finally in finally":       "fun f(b: Boolean) { " + nested("try { if (b) return; println(1) } finally { ", "println(2)", " }") + " }\nf(true)",
+	"handlers in clauses":      ask + nested("handle { Ask.n() + Ask.n() } with Ask { n() -> resume(", "1", ") }"),
+	"handlers that forward":    ask + "handle { " + nested("handle { ", "Ask.n()", " } with Ask { n() -> resume(Ask.n() + Ask.n()) }") + " } with Ask { n() -> resume(1) }",
 	"rows that double":         "effect A0 { fun n() }\neffect B0 { fun n() }\n" + lines(60, "effect A# = A@, B@\neffect B# = A@, B@") + "fun f() uses A60 {}\nf()",
 	"sealed diamonds":          "sealed interface A0\nsealed interface B0\n" + lines(45, "sealed interface A# : A@, B@\nsealed interface B# : A@, B@") + "class C : A45 { override fun toString() = \"c\" }\nfun f(a: A0) = when (a) { is C -> a }\nprintln(listOf(f(C()), C() as Any is B1))",
 	"data that doubles":        "data class D0(val n: Int = 0)\n" + lines(60, "data class D#(val a: D@ = D@(), val b: D@ = D@())") + "fun main(d: D60) = d",
 	"conditions that double":   "fun f(a: Any?, b: Any?) { val c0 = a is String && b is Int\n" + lines(60, "val c# = c@ && c@ || c@ && c@") + "if (c60) println(a) }",
 	"conjunctions that double": "fun f(a: Any?, b: Any?) { val c0 = a is String && b is Int\n" + lines(60, "val c# = c@ && c@") + "if (c60) println(a) }",
-	"compound assignments":     "val a = IntArray(1)\n" + nested(60, "a[run { ", "a[0] += 1", "; 0 }] += 1"),
-	"local classes":            "fun f(x: Int) { " + nested(60, "class A { fun g() { println(x); ", "", " } }; A().g()") + " }\nf(1)",
+	"compound assignments":     "val a = IntArray(1)\n" + nested("a[run { ", "a[0] += 1", "; 0 }] += 1"),
+	"local classes":            "fun f(x: Int) { " + nested("class A { fun g() { println(x); ", "", " } }; A().g()") + " }\nf(1)",
 }
 
 // long holds scripts that are as large as the limits allow, each in one way.
@@ -96,7 +97,7 @@ var long = map[string]func() string{
 	"many fields":        func() string { return filled("data class D(", "val f#: Int = 0,", ")\nprintln(D().copy())") },
 	"many elements":      func() string { return filled("println(listOf(", "#,", "))") },
 	"many pairs":         func() string { return filled("println(mapOf(", "\"#\" to #,", "))") },
-	"many unknown names": func() string { return filled("", "val name# = nmae#", "") },
+	"many unknown names": func() string { return filled("", "val name# = game#", "") },
 	"many smart casts": func() string {
 		return filled("fun f(a: Any) {", "a as I#; println(a)", "}\n"+lines(25000, "interface I#"))
 	},

@@ -93,7 +93,7 @@ func newAnalysis(program *ir.Program, host Host) *analysis {
 		typeTable: newTypeTable(program), valueGraph: newValueGraph(),
 		frameTable: newFrameTable(), objectTable: newObjectTable(), handlerTable: newHandlerTable(),
 	}
-	a.rowGraph.effort = host.Effort
+	a.effort = host.Effort
 	a.addRuntimeObjects()
 	return a
 }
