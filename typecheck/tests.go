@@ -1,7 +1,6 @@
 package typecheck
 
 import (
-	"github.com/effc/effc/grammar/syntax"
 	"github.com/effc/effc/typecheck/ir"
 )
 
@@ -32,8 +31,8 @@ func (c *checker) findTests(setup *ir.Func) {
 // refuseMemberTests keeps a test from being passed over in silence.
 func (c *checker) refuseMemberTests(holder *class) {
 	for _, member := range holder.decl.Members {
-		if decl, isDecl := member.(syntax.Decl); isDecl && decl.Head().Annotation("Test") != nil {
-			c.errorf(decl.Head().Annotation("Test").Span(), "a test cannot be a member of `%s`", holder.name).WithHint("move it to the top level")
+		if mark := member.Head().Annotation("Test"); mark != nil {
+			c.errorf(mark.Span(), "a test cannot be a member of `%s`", holder.name).WithHint("move it to the top level")
 		}
 	}
 }
