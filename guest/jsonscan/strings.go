@@ -110,7 +110,8 @@ func escapedUnit(text string) (rune, bool) {
 // AppendUnescaped appends the text that stands between the quotes of a checked string. That is never longer. Half a
 // surrogate pair becomes U+FFFD.
 func AppendUnescaped(dst []byte, content string) []byte {
-	for at, end := 0, 0; ; {
+	for at := 0; ; {
+		var end int
 		if dst, end = appendPlain(dst, content, at); end == len(content) {
 			return dst
 		}
@@ -126,7 +127,8 @@ func AppendUnescaped(dst []byte, content string) []byte {
 // AppendEscaped appends text as it must stand between quotes. It works by bytes, so text may be cut anywhere.
 func AppendEscaped(dst []byte, text string) []byte {
 	const hex = "0123456789abcdef"
-	for at, end := 0, 0; ; {
+	for at := 0; ; {
+		var end int
 		if dst, end = appendPlain(dst, text, at); end == len(text) {
 			return dst
 		}

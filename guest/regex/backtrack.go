@@ -180,20 +180,10 @@ func (m *backtracker) follow(at int32, offset int) verdict {
 			}
 			offset += size
 		case forkStep, runStep:
-			if len(m.choices) > mostChoices {
-				return gaveUp
-			}
-			start, noted := offset, m.note(s.fork, offset)
-			if noted != matched {
+			var noted verdict
+			if offset, noted = m.fork(s, offset); noted != matched {
 				return noted
 			}
-			if s.kind == runStep {
-				if offset, noted = m.run(s, offset); noted != matched {
-					m.putOff(choice{s.other, start, offset})
-					return noted
-				}
-			}
-			m.putOff(choice{s.other, start, offset})
 		case markStep:
 			m.putOff(choice{^s.other, m.bounds[s.other], m.bounds[s.other]})
 			m.bounds[s.other] = offset
@@ -212,6 +202,21 @@ func (m *backtracker) follow(at int32, offset int) verdict {
 		case passStep:
 		}
 	}
+}
+
+// fork puts off a fork's second way. It gives the offset from which the first goes on, and whether it may.
+func (m *backtracker) fork(s *step, start int) (offset int, noted verdict) {
+	if len(m.choices) > mostChoices {
+		return start, gaveUp
+	}
+	if noted = m.note(s.fork, start); noted != matched {
+		return start, noted
+	}
+	if offset = start; s.kind == runStep {
+		offset, noted = m.run(s, start)
+	}
+	m.putOff(choice{s.other, start, offset})
+	return offset, noted
 }
 
 // run takes the turns of a greedy loop over one class, for as long as they read ASCII. It gives the offset of the last
