@@ -44,6 +44,8 @@ var (
 	}, 400}
 	linker = goTool{"link", []string{
 		"-s", "-w", "-buildmode=exe", "-buildid=",
+		// A tight loop can take twice as long, by where in a cache line its function happens to start.
+		"-funcalign=64",
 		// A guest has one processor. So it need not read its cgroup's files as it starts, and gains nothing by marking
 		// while the script runs, which would keep write barriers on for a third of its time.
 		"-X=runtime.godebugDefault=containermaxprocs=0,updatemaxprocs=0,gcstoptheworld=1",
