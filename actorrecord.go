@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/effc/effc/actor"
+	"github.com/effc/effc/effects"
 	"github.com/effc/effc/runner"
 )
 
@@ -105,11 +106,8 @@ type letter struct {
 
 // compactJSON leaves the script's own JSON as long as it was.
 func compactJSON(value any) []byte {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // plain data, and JSON that the gateway has checked
-	return data.Bytes()
+	line, _ := effects.JSONLine(value) // plain data, and JSON that the gateway has checked
+	return line
 }
 
 func checkActorFormat(format int, err error) error {

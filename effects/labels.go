@@ -1,9 +1,6 @@
 package effects
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -159,11 +156,7 @@ func (r *FlowRules) AtStart() Labels {
 }
 
 // Digest identifies the rules.
-func (r *FlowRules) Digest() string {
-	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode(r) // plain data always encodes
-	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
-}
+func (r *FlowRules) Digest() string { return digestOf(r) }
 
 // FlowProof is what the compiler has shown about a script under some FlowRules.
 type FlowProof struct {

@@ -1,8 +1,6 @@
 package effects
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -126,9 +124,7 @@ func addPins[T any](pins, more []T) []T {
 // Digest identifies what the policy allows: its handlers, rules, budget and pins, but not its terms, context or secrets.
 func (p Policy) Digest() string {
 	p.Labelled = p.HasLabels() // whether or not it has been narrowed
-	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode(p) // a policy always encodes
-	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
+	return digestOf(p)
 }
 
 // CheckArtifact refuses an artifact that a contract's pins leave out.

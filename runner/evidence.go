@@ -3,7 +3,6 @@ package runner
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -101,11 +100,8 @@ func (g *gateway) artifactBody() ([]byte, error) {
 }
 
 func verbatimJSON(value any) ([]byte, error) {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(data.Bytes()), err
+	line, err := effects.JSONLine(value)
+	return bytes.TrimSpace(line), err
 }
 
 // record adds an event to the group that is committed next.

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/effc/effc/effects"
 	"github.com/effc/effc/internal/web"
 )
 
@@ -67,7 +68,7 @@ func (s *stream) print(text []byte) error {
 
 // event's data is one line of JSON, so that no output can be taken for a field.
 func (s *stream) event(name string, data any) error {
-	line, err := web.Encode(data)
+	line, err := effects.JSONLine(data)
 	if err != nil {
 		return err
 	}

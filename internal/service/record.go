@@ -1,7 +1,6 @@
 package service
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/effc/effc"
+	"github.com/effc/effc/effects"
 	"github.com/effc/effc/internal/service/store"
 )
 
@@ -37,11 +37,7 @@ type envelope[T any] struct {
 
 // encode keeps a script's result byte for byte.
 func encode(body any) ([]byte, error) {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(envelope[any]{format, body})
-	return data.Bytes(), err
+	return effects.JSONLine(envelope[any]{format, body})
 }
 
 // errUnreadable is the error for data that is damaged, or of another version.

@@ -1,7 +1,6 @@
 package toolset
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -98,11 +97,8 @@ func (l Lock) Text() []byte {
 }
 
 func encode(value any) string {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a tool's schemas were read as JSON
-	return strings.TrimSpace(text.String())
+	line, _ := effects.JSONLine(value) // a tool's schemas were read as JSON
+	return strings.TrimSpace(string(line))
 }
 
 // Changes says, a line for each tool, how the lock differs from an earlier one.

@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/effc/effc/effects"
 )
 
 const (
@@ -93,18 +95,9 @@ func explainJSON(err error) error {
 	return Invalidf("the body is wrong: %.200s", strings.TrimPrefix(err.Error(), "json: "))
 }
 
-// Encode gives one line of JSON, as the command prints it.
-func Encode(value any) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return text.Bytes(), err
-}
-
 // Reply answers with JSON. If it fails, nothing has been sent.
 func Reply(w http.ResponseWriter, status int, value any) error {
-	body, err := Encode(value)
+	body, err := effects.JSONLine(value)
 	if err != nil {
 		return err
 	}
