@@ -95,13 +95,12 @@ func (t *turn) repeats(c *call, printed int64) (old bool, _ error) {
 
 // unprinted drops the old output from a text that starts at an offset.
 func (t *turn) unprinted(offset int64, text []byte) ([]byte, error) {
-	old := t.told.output[min(offset, int64(len(t.told.output))):]
-	shared := min(len(old), len(text))
-	if !bytes.Equal(old[:shared], text[:shared]) || shared < len(text) && t.repeated < len(t.told.calls) {
+	fresh, agrees := beyondOld(t.told.output, offset, text)
+	if !agrees || len(fresh) > 0 && t.repeated < len(t.told.calls) {
 		return nil, notRepeated("prints something else")
 	}
-	t.fresh.output = append(t.fresh.output, text[shared:]...)
-	return text[shared:], nil
+	t.fresh.output = append(t.fresh.output, fresh...)
+	return fresh, nil
 }
 
 // repeatAnswers sends the old answers in their order, and then releases g.sending.

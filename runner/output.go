@@ -45,3 +45,11 @@ func (w *impatientWriter) Write(data []byte) (int, error) {
 	}
 	return len(data), w.err
 }
+
+// beyondOld gives the part of a text, printed at an offset, that follows an earlier run's output. It reports whether the
+// two agree where they overlap.
+func beyondOld(old []byte, offset int64, text []byte) (fresh []byte, agrees bool) {
+	old = old[min(offset, int64(len(old))):]
+	shared := min(len(old), len(text))
+	return text[shared:], bytes.Equal(old[:shared], text[:shared])
+}

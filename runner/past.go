@@ -251,12 +251,11 @@ func (p *past) skipOutput(offset int64, text []byte) ([]byte, error) {
 	if p.recording != nil {
 		return nil, nil // the whole output is compared at the end
 	}
-	old := p.output[min(offset, int64(len(p.output))):]
-	shared := min(len(old), len(text))
-	if !bytes.Equal(old[:shared], text[:shared]) || shared < len(text) && p.replayOnly && p.endedItself() {
+	fresh, agrees := beyondOld(p.output, offset, text)
+	if !agrees || len(fresh) > 0 && p.replayOnly && p.endedItself() {
 		return nil, diverged("its output differs after byte %d", offset)
 	}
-	return text[shared:], nil
+	return fresh, nil
 }
 
 // endedItself reports whether the script came to its own end, which a replay must then reach too.
