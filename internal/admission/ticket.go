@@ -50,9 +50,6 @@ func (t *Ticket) Context(ctx context.Context) context.Context {
 	return priority.With(context.WithValue(ctx, ticketKey{}, t), t.standing)
 }
 
-// Detach is for work that the context's own work does not wait for.
-func Detach(ctx context.Context) context.Context { return context.WithValue(ctx, ticketKey{}, nil) }
-
 func ticketOf(ctx context.Context) *Ticket {
 	t, _ := ctx.Value(ticketKey{}).(*Ticket)
 	return t
