@@ -1,8 +1,6 @@
 package typecheck_test
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/internal/scripttest"
+	"github.com/effc/effc/internal/testenv"
 	"github.com/effc/effc/internal/toolchain/toolchaintest"
 	"github.com/effc/effc/typecheck"
 )
@@ -27,41 +26,15 @@ func check(files ...string) (*typecheck.Result, diag.List) {
 	return result, slices.DeleteFunc(found, func(d *diag.Diagnostic) bool { return d.Severity != diag.Error }).Sorted()
 }
 
-type script struct{ name, text string }
-
-// readScripts reads the files that match a pattern. A line "// === name" starts another script.
-func readScripts(t testing.TB, pattern string) (scripts []script) {
-	t.Helper()
-	paths, err := filepath.Glob(pattern)
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("nothing matches %s: %v", pattern, err)
-	}
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		sections := strings.Split(string(text), "// === ")
-		if len(sections) == 1 {
-			scripts = append(scripts, script{filepath.Base(path), sections[0]})
-		}
-		for _, section := range sections[1:] {
-			name, body, _ := strings.Cut(section, "\n")
-			scripts = append(scripts, script{filepath.Base(path) + "/" + name, body})
-		}
-	}
-	return scripts
-}
-
 var expectation = regexp.MustCompile(`// error: (.*)$`)
 
 // TestScripts checks the scripts in testdata. "// error: text" expects one error on its line, with the text in its
 // message, notes or hint. Any other error fails the test, so a cascade does. A script without errors must verify.
 func TestScripts(t *testing.T) {
-	for _, each := range readScripts(t, "testdata/*.effc") {
-		t.Run(each.name, func(t *testing.T) {
-			result, found := check(each.text)
-			for i, line := range strings.Split(each.text, "\n") {
+	for _, each := range testenv.Scripts(t, "testdata/*.effc") {
+		t.Run(each.Name, func(t *testing.T) {
+			result, found := check(each.Text)
+			for i, line := range strings.Split(each.Text, "\n") {
 				if match := expectation.FindStringSubmatch(line); match != nil {
 					found = expect(t, found, i+1, match[1])
 				}

@@ -11,6 +11,7 @@ import (
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/internal/artifact"
 	"github.com/effc/effc/internal/scripttest"
+	"github.com/effc/effc/internal/testenv"
 	"github.com/effc/effc/internal/toolchain/toolchaintest"
 	"github.com/effc/effc/runner"
 )
@@ -20,9 +21,9 @@ import (
 // the seed changes tokens too.
 func FuzzCheck(f *testing.F) {
 	const longestSeed = 3000
-	for _, each := range slices.Concat(readScripts(f, "testdata/*.effc"), readScripts(f, "rows/testdata/*.effc"), readScripts(f, "../codegen/testdata/*.effc")) {
-		if len(each.text) < longestSeed {
-			f.Add(lineWithError.ReplaceAllString(each.text, ""), uint32(0))
+	for _, each := range slices.Concat(testenv.Scripts(f, "testdata/*.effc"), testenv.Scripts(f, "rows/testdata/*.effc"), testenv.Scripts(f, "../codegen/testdata/*.effc")) {
+		if len(each.Text) < longestSeed {
+			f.Add(lineWithError.ReplaceAllString(each.Text, ""), uint32(0))
 		}
 	}
 	f.Add("println((1..9).asSequence().map { it * it }.filter { it % 2 == 1 }.take(3).toList())", uint32(1))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/effc/effc/codegen"
 	"github.com/effc/effc/diag"
+	"github.com/effc/effc/internal/testenv"
 	"github.com/effc/effc/internal/toolchain/toolchaintest"
 )
 
@@ -23,15 +24,15 @@ var (
 
 // TestMutantsNeverCrashTheCompiler compiles damaged programs. Each must get a diagnostic, or Go that verifies.
 func TestMutantsNeverCrashTheCompiler(t *testing.T) {
-	originals := slices.Concat(readScripts(t, "../testdata/kotlin/*.kt"), readScripts(t, "testdata/*.effc"), readScripts(t, "rows/testdata/*.effc"))
+	originals := slices.Concat(testenv.Scripts(t, "../testdata/kotlin/*.kt"), testenv.Scripts(t, "testdata/*.effc"), testenv.Scripts(t, "rows/testdata/*.effc"))
 	accepted := 0
 	for seed := *firstSeed; seed < *firstSeed+*mutants; seed++ {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
 		original := originals[random.IntN(len(originals))]
-		mutant := mutate(lineWithError.ReplaceAllString(original.text, ""), random)
+		mutant := mutate(lineWithError.ReplaceAllString(original.Text, ""), random)
 		verified, err := compile(t, mutant)
 		if err != nil {
-			t.Errorf("seed %d, from %s: %v\n%s", seed, original.name, err, changedLines(original.text, mutant))
+			t.Errorf("seed %d, from %s: %v\n%s", seed, original.Name, err, changedLines(original.Text, mutant))
 		} else if verified {
 			accepted++
 		}

@@ -1,8 +1,6 @@
 package labels_test
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +9,7 @@ import (
 
 	"github.com/effc/effc/diag"
 	"github.com/effc/effc/effects"
+	"github.com/effc/effc/internal/testenv"
 	"github.com/effc/effc/typecheck"
 	"github.com/effc/effc/typecheck/ir"
 	"github.com/effc/effc/typecheck/labels"
@@ -97,19 +96,8 @@ var expectation = regexp.MustCompile(`// refused(?:: (.*))?$`)
 // TestScripts runs the scripts in testdata, each of which starts with "// === name". A line that ends in "// refused"
 // must have an error, and no other may.
 func TestScripts(t *testing.T) {
-	files, err := filepath.Glob("testdata/*.effc")
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no scripts: %v", err)
-	}
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, section := range strings.Split(string(text), "// === ")[1:] {
-			name, script, _ := strings.Cut(section, "\n")
-			t.Run(filepath.Base(file)+"/"+name, func(t *testing.T) { checkScript(t, script) })
-		}
+	for _, script := range testenv.Scripts(t, "testdata/*.effc") {
+		t.Run(script.Name, func(t *testing.T) { checkScript(t, script.Text) })
 	}
 }
 
