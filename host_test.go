@@ -19,16 +19,10 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-var newHost = effctest.NewHost
-
-func withContract(t *testing.T, text string) effc.Option {
-	t.Helper()
-	contract, err := effc.ParseContract("contract.yaml", []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return effc.WithContract(contract)
-}
+var (
+	newHost      = effctest.NewHost
+	withContract = effctest.Contract
+)
 
 func compile(t *testing.T, host *effc.Host, source string, options ...effc.CompileOption) *effc.Program {
 	t.Helper()
