@@ -25,10 +25,6 @@ const (
 	fusedStatements = 20_000
 )
 
-func isLibraryType(t *ir.Type, names ...string) bool {
-	return t.Class != nil && t.Class.Library && slices.Contains(names, t.Class.Name)
-}
-
 func (b *builder) mayFuse() bool {
 	return !b.options.Plain && !b.options.Trace && !b.isThrifty() && b.statements < fusedStatements
 }
@@ -57,7 +53,7 @@ func (b *builder) exposesPipeline(app *application) bool {
 	if !b.mayFuse() || b.scope.expansions(fn) > 0 {
 		return false
 	}
-	if isLibraryType(fn.Result, "Sequence", "Iterator") {
+	if fn.Result.Class.IsLibrary("Sequence", "Iterator") {
 		return b.facts.size(fn) <= handlerSize && onlyCalls(fn.Body) && (!fn.Library || startsPipeline(fn))
 	}
 	return fn.Library && len(app.args) > 0 && b.pipelineOf(app.args[0].value) != nil
@@ -87,7 +83,7 @@ func onlyCalls(body ir.Expr) bool {
 // makePipeline lowers a call of the library that starts or extends a pipeline, and returns nil for any other.
 func (b *builder) makePipeline(app *application) low.Expr {
 	fn := app.fn
-	if !fn.Library || fn.Body == nil || app.inline || len(fn.Params) == 0 || !isLibraryType(fn.Result, "Sequence") || !b.mayFuse() {
+	if !fn.Library || fn.Body == nil || app.inline || len(fn.Params) == 0 || !fn.Result.Class.IsLibrary("Sequence") || !b.mayFuse() {
 		return nil
 	}
 	args := valuesOf(app.args)
@@ -95,7 +91,7 @@ func (b *builder) makePipeline(app *application) low.Expr {
 		args[i] = b.stable(arg)
 	}
 	var p pipeline
-	if upstream := b.pipelineOf(args[0]); upstream != nil && isLibraryType(fn.Params[0].Type, "Sequence") {
+	if upstream := b.pipelineOf(args[0]); upstream != nil && fn.Params[0].Type.Class.IsLibrary("Sequence") {
 		p = b.stage(app, upstream, args[1:])
 	} else {
 		p = b.pipelineSource(app, args)
@@ -114,7 +110,7 @@ func (b *builder) makePipeline(app *application) low.Expr {
 func (b *builder) pipelineSource(app *application, args []low.Expr) pipeline {
 	rep := b.repOf(ir.Bind(app.fn.TypeParams, app.typeArgs).Apply(app.fn.Result.Args[0]))
 	switch name, first := app.fn.Name, app.fn.Params[0].Type; {
-	case name == "asSequence" && isLibraryType(first, "Iterable"):
+	case name == "asSequence" && first.Class.IsLibrary("Iterable"):
 		return b.collectionSource(args[0], rep)
 	case name == "generateSequence" && len(args) == 2 && !first.IsFunction() && rep.Kind != low.Void:
 		return seededSource(args[0], args[1], rep)

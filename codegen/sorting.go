@@ -23,8 +23,8 @@ func (b *builder) sortByKeys(e *ir.Call) low.Expr {
 	if len(e.Args) != 2 {
 		return nil
 	}
-	inPlace := e.Func.Name == "sortWith" && isLibraryType(e.Func.Params[0].Type, "MutableList")
-	copying := e.Func.Name == "sortedWith" && isLibraryType(e.Func.Params[0].Type, "Iterable")
+	inPlace := e.Func.Name == "sortWith" && e.Func.Params[0].Type.Class.IsLibrary("MutableList")
+	copying := e.Func.Name == "sortedWith" && e.Func.Params[0].Type.Class.IsLibrary("Iterable")
 	if !inPlace && !copying || !b.mayFuse() {
 		return nil
 	}
@@ -36,7 +36,7 @@ func (b *builder) sortByKeys(e *ir.Call) low.Expr {
 		}
 	}
 	source := b.apply(e.Args[0].Info().Type)
-	if keys == nil || source.Class == nil || !slices.ContainsFunc(source.Ancestors(), isNative) && !isLibraryType(source, "Collection") {
+	if keys == nil || source.Class == nil || !slices.ContainsFunc(source.Ancestors(), isNative) && !source.Class.IsLibrary("Collection") {
 		return nil
 	}
 	site, collection := b.site(e.Span), b.stable(b.expr(e.Args[0]))

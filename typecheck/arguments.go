@@ -86,7 +86,7 @@ func (c *checker) matchArguments(cand *candidate, s *site) *mismatch {
 
 // isWholeArray reports whether an argument for a vararg holds many elements.
 func (arg *argument) isWholeArray() bool {
-	return arg.spread || arg.name != "" && arg.value != nil && isLibraryClass(typeOf(arg.value), "Array")
+	return arg.spread || arg.name != "" && arg.value != nil && typeOf(arg.value).Class.IsLibrary("Array")
 }
 
 func (cand *candidate) declaredTypeOf(i int, arg *argument) *ir.Type {
@@ -121,7 +121,7 @@ func (c *checker) conversion(value ir.Expr, want *ir.Type, callee *function) fun
 	if view := c.viewOf(value, delegateView); view != nil && c.fits(typeOf(view), want) {
 		return func() ir.Expr { return view }
 	}
-	if isLibraryClass(want, "Json") && !t.IsFunction() && t.Class != c.unit.Class {
+	if want.Class.IsLibrary("Json") && !t.IsFunction() && t.Class != c.unit.Class {
 		return func() ir.Expr { return c.toJSON(value, want) }
 	}
 	if callee != nil && callee.ir.Kind == ir.OperationFunc && callee.owner.ir.Host && is(t, c.integer) && want.Class == c.double.Class {

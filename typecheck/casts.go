@@ -77,7 +77,7 @@ func (c *checker) typeTest(value ir.Expr, written syntax.Type, negated bool, at 
 	} else if c.isErased(target, typeOf(value)) {
 		d := c.errorf(written.Span(), "`%s` cannot be tested for, since type arguments are erased", target).
 			WithHint("write `*` for each type argument, or make the type parameter `reified`")
-		if name := written.Span().Text(); isLibraryClass(target, "Array") && !strings.Contains(name, "<") {
+		if name := written.Span().Text(); target.Class.IsLibrary("Array") && !strings.Contains(name, "<") {
 			d.WithHint("`%s` is `%s` here: write `is Array<*>`, and test an element for its type", name, target)
 		}
 	}
@@ -142,7 +142,7 @@ func (c *checker) cast(e *syntax.Cast) ir.Expr {
 // that is not told apart here.
 func (c *checker) checkStaysReadOnly(value, target *ir.Type, at diag.Span) {
 	for _, kind := range []string{"List", "Set", "Map"} {
-		if !c.scope.library && isLibraryClass(value, kind) && isLibraryClass(target, "Mutable"+kind) {
+		if !c.scope.library && value.Class.IsLibrary(kind) && target.Class.IsLibrary("Mutable"+kind) {
 			c.errorf(at, "a read-only `%s` cannot be cast to a mutable one", kind).
 				WithHint("copy it with `.toMutable%s()`, or declare it as a `Mutable%[1]s`", kind)
 		}

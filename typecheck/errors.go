@@ -79,7 +79,7 @@ func (c *checker) reportMismatch(value ir.Expr, want *ir.Type) {
 		if _, isConst := value.(*ir.Const); isConst && t.Class == c.integer.Class {
 			d.WithHint("write `%s.0`", at.Text()).WithEdit(at.After(), ".0")
 		}
-	case isLibraryClass(t, "Json"):
+	case t.Class.IsLibrary("Json"):
 		d.WithHint("read it with `.string`, `.int`, `.double`, `.boolean`, `.list`, `.map` or `.decode<T>()`")
 	case want.Class == c.text.Class:
 		d.WithHint("convert it with `.toString()`")

@@ -94,10 +94,6 @@ func (c *checker) libraryType(name string, args ...*ir.Type) *ir.Type {
 	return &ir.Type{Class: c.libraryClass(name).ir, Args: args}
 }
 
-func isLibraryClass(t *ir.Type, name string) bool {
-	return t.Class != nil && t.Class.Library && t.Class.Name == name
-}
-
 // callLibrary calls a function or constructor of the library, whatever the script has declared.
 func (c *checker) callLibrary(name string, at diag.Span, args ...ir.Expr) ir.Expr {
 	return c.resolveInLibrary(&site{name: name, span: at, nameSpan: at, args: given(args...)})

@@ -173,7 +173,7 @@ func (c *checker) iteration(source *ir.Type, at diag.Span) *ir.Iteration {
 	protocol.Iterator = &ir.Var{Span: at, Type: typeOf(protocol.Start)}
 	protocol.HasNext = c.coerce(c.callMember(get(protocol.Iterator, at), "hasNext", at), c.boolean)
 	protocol.Next = c.callMember(get(protocol.Iterator, at), "next", at)
-	if c.descendsFrom(source, "Iterable") && !mayBeNull(source) && isLibraryClass(protocol.Iterator.Type, "Iterator") {
+	if c.descendsFrom(source, "Iterable") && !mayBeNull(source) && protocol.Iterator.Type.Class.IsLibrary("Iterator") {
 		// The loop keeps its place in a sequence in a var, so that each resumption of the body goes on from its own.
 		protocol.Iterator.Mutable = true
 		fork := &ir.Set{Node: ir.Node{Span: at, Type: c.unit}, Var: protocol.Iterator}

@@ -164,7 +164,7 @@ func (c *checker) equality(left ir.Expr, written syntax.Expr, identity bool, at 
 		d := c.errorf(at, "`%s` and `%s` are never equal", a, b)
 		if c.isNumber(a) && c.isNumber(b) {
 			d.WithHint("convert one side with `toDouble()`, or write the number as in `1.0`")
-		} else if isLibraryClass(a, "Json") || isLibraryClass(b, "Json") {
+		} else if a.Class.IsLibrary("Json") || b.Class.IsLibrary("Json") {
 			d.WithHint("compare its `.string`, `.int`, `.double` or `.boolean`")
 		}
 	}

@@ -172,7 +172,7 @@ func (c *checker) checkImplemented(cl *class) {
 			return other != f && !other.abstract && other.name == f.name && c.matches(cl, other, f)
 		}
 		// The runtime orders the library's classes and enums itself, so to it compareTo is not abstract.
-		unordered := isLibraryClass(f.owner.self, "Comparable") && !cl.ir.Library && !c.descendsFrom(cl.self, "Enum")
+		unordered := f.owner.self.Class.IsLibrary("Comparable") && !cl.ir.Library && !c.descendsFrom(cl.self, "Enum")
 		if (f.abstract && f.owner != cl || f.abstract && cl.ir.Kind == ir.EnumClass || unordered) && !strings.HasSuffix(f.name, "=") && !slices.ContainsFunc(methods, served) {
 			missing = append(missing, c.describe(f))
 		}

@@ -328,7 +328,7 @@ func (c *checker) delegated(decl *syntax.PropertyDecl, t *ir.Type, delegate, own
 	v := &variable{declaration: c.newDeclaration(decl.Name, &decl.Header, c.scope, nil), typ: t}
 	call := func(name string, at diag.Span, want *ir.Type, more ...ir.Expr) ir.Expr {
 		s := &site{name: name, span: at, nameSpan: decl.Delegate.Span(), receiver: delegate(at), want: want}
-		if isLibraryClass(typeOf(s.receiver), "Lazy") && name == "getValue" {
+		if typeOf(s.receiver).Class.IsLibrary("Lazy") && name == "getValue" {
 			s.name, s.reading = "value", true
 		} else {
 			s.args = given(append([]ir.Expr{owner(at), c.callLibrary("KProperty", at, c.constant(at, v.name))}, more...)...)

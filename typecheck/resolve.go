@@ -176,7 +176,7 @@ func (c *checker) isNarrower(a, b *ir.Type) bool {
 	if a.Param != nil && len(a.Param.Bounds) == 0 && is(b, c.any) {
 		return false
 	}
-	if method, _ := c.singleMethod(b); method != nil && a.IsFunction() || isLibraryClass(b, "Json") && a.Class != c.any.Class && a.Param == nil {
+	if method, _ := c.singleMethod(b); method != nil && a.IsFunction() || b.Class.IsLibrary("Json") && a.Class != c.any.Class && a.Param == nil {
 		return true
 	}
 	return c.subtype(a, b)

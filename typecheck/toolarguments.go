@@ -23,9 +23,9 @@ func (c *checker) toolConversion(value ir.Expr, want *ir.Type, callee *function)
 		return nil
 	}
 	switch elements, literal := literalElements(value, "listOf"); {
-	case literal && isLibraryClass(want, "List"):
+	case literal && want.Class.IsLibrary("List"):
 		return func() ir.Expr { return c.convertList(elements, want, callee, at) }
-	case isLibraryClass(want, "List") && isLibraryClass(want.Args[0], "Json") &&
+	case want.Class.IsLibrary("List") && want.Args[0].Class.IsLibrary("Json") &&
 		c.fits(typeOf(value), c.libraryType("List", c.anything).WithNullable(want.Nullable)):
 		return func() ir.Expr { return c.jsonElements(value, want) }
 	case is(typeOf(value), c.integer) && want.Class == c.double.Class:
@@ -119,7 +119,7 @@ func (c *checker) refineToolArguments(cand *candidate, s *site) {
 		}
 		field := &fields[cand.params[i]]
 		t := &field.Type
-		if t.Kind == effects.JSON && t.Elem != nil && !isLibraryClass(typeOf(arg.value), "Json") {
+		if t.Kind == effects.JSON && t.Elem != nil && !typeOf(arg.value).Class.IsLibrary("Json") {
 			t = t.Elem
 			c.checkChoices(arg.value, t, field.Name)
 			arg.value = c.convertFor(arg.value, c.toolType(t, cand.fn), cand.fn)

@@ -11,7 +11,11 @@
 // runtime calls (equals, hashCode, toString, compareTo, jsonForm), and the functions named by Builtins.
 package ir
 
-import "github.com/effc/effc/diag"
+import (
+	"slices"
+
+	"github.com/effc/effc/diag"
+)
 
 // Program is a checked script.
 type Program struct {
@@ -88,6 +92,11 @@ type Class struct {
 	Sparse bool
 	// Annotations maps each annotation's name to its string arguments.
 	Annotations map[string][]string
+}
+
+// IsLibrary reports whether the class, which may be nil, is the library's own of one of the names.
+func (c *Class) IsLibrary(names ...string) bool {
+	return c != nil && c.Library && slices.Contains(names, c.Name)
 }
 
 // Field is storage in an instance.

@@ -45,18 +45,18 @@ func (w typeWalk) value(t *ir.Type) bool {
 	w.seen[key] = true
 	switch {
 	case isScalar(class), class.Kind == ir.EnumClass,
-		isLibrary(class, "Number", "BigInteger", "BigDecimal", "Regex", "DateTimeFormatter", "IntRange", "CharRange", "IntProgression"):
+		class.IsLibrary("Number", "BigInteger", "BigDecimal", "Regex", "DateTimeFormatter", "IntRange", "CharRange", "IntProgression"):
 		return true
 	case isCode(t) && w.wanted != immutable:
 		return false
 	case t.IsFunction():
 		return true
-	case isLibrary(class, "Lazy"):
+	case class.IsLibrary("Lazy"):
 		return w.wanted == immutable && w.value(t.Args[0])
-	case isLibrary(class, "List", "Set", "Map", "Collection"):
+	case class.IsLibrary("List", "Set", "Map", "Collection"):
 		return !w.casts && !slices.ContainsFunc(t.Args, func(arg *ir.Type) bool { return !w.value(arg) })
 	case class.Annotations["Native"] != nil, class.Annotations["Handle"] != nil,
-		class.Library && class.Kind == ir.InterfaceClass && !isCode(t) && !isLibrary(class, "ClosedRange"):
+		class.Library && class.Kind == ir.InterfaceClass && !isCode(t) && !class.IsLibrary("ClosedRange"):
 		return false
 	}
 	return w.everyCase(t, func(one *ir.Type) bool {

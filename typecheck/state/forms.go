@@ -34,7 +34,7 @@ var errHoldsCode = &unfit{
 }
 
 func hintFor(global *ir.Global, err error) string {
-	if global.Type.Class != nil && isLibrary(global.Type.Class, "Lazy") {
+	if global.Type.Class.IsLibrary("Lazy") {
 		return "for a value that is derived from state, write a getter: `val " + global.Name + " get() = …`"
 	}
 	cause, _ := errors.AsType[*unfit](err)
@@ -59,7 +59,7 @@ func (p *planner) keyOf(t *ir.Type) string {
 }
 
 func isScalar(class *ir.Class) bool {
-	return isLibrary(class, "Unit", "Nothing", "Boolean", "Int", "Double", "Char", "String", "Json")
+	return class.IsLibrary("Unit", "Nothing", "Boolean", "Int", "Double", "Char", "String", "Json")
 }
 
 // fieldsOf gives each field of an instance with its type there, a superclass's first.
@@ -124,9 +124,9 @@ func (p *planner) form(t *ir.Type) (*ir.Form, error) {
 		switch class := t.Class; {
 		case isScalar(class):
 			form.Kind = ir.ScalarForm
-		case isLibrary(class, "BigInteger", "BigDecimal"):
+		case class.IsLibrary("BigInteger", "BigDecimal"):
 			form.Kind = ir.NumeralForm
-		case isLibrary(class, "StringBuilder"):
+		case class.IsLibrary("StringBuilder"):
 			form.Kind = ir.BuilderForm
 		case nativeOf(class) == "Map":
 			if form.Key, err = p.form(t.Args[0]); err == nil {
@@ -155,12 +155,12 @@ func nativeOf(class *ir.Class) string {
 }
 
 func isAnyCollection(class *ir.Class) bool {
-	return isLibrary(class, "Iterable", "Collection", "MutableCollection")
+	return class.IsLibrary("Iterable", "Collection", "MutableCollection")
 }
 
 func elementOf(t *ir.Type) *ir.Type {
 	for _, class := range t.Ancestors() {
-		if isLibrary(class, "Iterable") {
+		if class.IsLibrary("Iterable") {
 			return t.As(class).Args[0]
 		}
 	}
@@ -173,16 +173,16 @@ func (p *planner) refuse(t *ir.Type) error {
 	switch {
 	case class == nil:
 		return &unfit{name + " is a type parameter that could be anything", "give the class only type parameters that its supertype fixes"}
-	case isScalar(class), isAnyCollection(class), isLibrary(class, "BigInteger", "BigDecimal", "StringBuilder"),
+	case isScalar(class), isAnyCollection(class), class.IsLibrary("BigInteger", "BigDecimal", "StringBuilder"),
 		slices.Contains([]string{"List", "Set", "Map"}, nativeOf(class)):
 		return nil
-	case isCode(t), p.Functional[class], class.Kind == ir.EffectClass, isLibrary(class, "Lazy", "Sequence", "Regex", "Deferred"):
+	case isCode(t), p.Functional[class], class.Kind == ir.EffectClass, class.IsLibrary("Lazy", "Sequence", "Regex", "Deferred"):
 		return &unfit{name + " is code, not data", codeHint}
 	case class.Annotations["Handle"] != nil:
 		return &unfit{name + " is a handle, which ends with the call that got it", localHint}
-	case isLibrary(class, "Any", "Number", "Enum"), class.Library && class.Kind == ir.InterfaceClass && nativeOf(class) == "":
+	case class.IsLibrary("Any", "Number", "Enum"), class.Library && class.Kind == ir.InterfaceClass && nativeOf(class) == "":
 		return &unfit{name + " does not say what its values are", "use an exact type, a sealed type or Json"}
-	case slices.ContainsFunc(t.Ancestors(), func(above *ir.Class) bool { return isLibrary(above, "Throwable") }):
+	case slices.ContainsFunc(t.Ancestors(), func(above *ir.Class) bool { return above.IsLibrary("Throwable") }):
 		return &unfit{name + " is an exception", "store its message"}
 	case nativeOf(class) != "":
 		return &unfit{name + " belongs to the process", localHint}

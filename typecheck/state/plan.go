@@ -106,11 +106,7 @@ func castsToMutable(cast *ir.Cast) bool {
 }
 
 func isMutableCollection(class *ir.Class) bool {
-	return isLibrary(class, "MutableCollection", "MutableMap", "Array")
-}
-
-func isLibrary(class *ir.Class, names ...string) bool {
-	return class.Library && slices.Contains(names, class.Name)
+	return class.IsLibrary("MutableCollection", "MutableMap", "Array")
 }
 
 func (p *planner) objects() (objects []*ir.Class) {
@@ -193,7 +189,7 @@ func holdsCode(e ir.Expr) bool {
 		return false
 	}
 	ordered := slices.ContainsFunc(call.Type.Ancestors(), func(class *ir.Class) bool {
-		return isLibrary(class, "PriorityQueue", "ReadOnlySortedSet", "ReadOnlySortedMap")
+		return class.IsLibrary("PriorityQueue", "ReadOnlySortedSet", "ReadOnlySortedMap")
 	})
 	return call.Func.Name == "withDefault" || ordered && slices.ContainsFunc(call.Args, func(arg ir.Expr) bool {
 		return arg != nil && isCode(arg.Info().Type)
@@ -201,7 +197,7 @@ func holdsCode(e ir.Expr) bool {
 }
 
 func isCode(t *ir.Type) bool {
-	return t.IsFunction() || slices.ContainsFunc(t.Ancestors(), func(class *ir.Class) bool { return isLibrary(class, "Comparator") })
+	return t.IsFunction() || slices.ContainsFunc(t.Ancestors(), func(class *ir.Class) bool { return class.IsLibrary("Comparator") })
 }
 
 func (p *planner) store(state *ir.State, variable *ir.Stored) {
