@@ -14,6 +14,7 @@ import (
 
 	"github.com/effc/effc"
 	actors "github.com/effc/effc/actor/sqlite"
+	"github.com/effc/effc/internal/census"
 	journals "github.com/effc/effc/journal/sqlite"
 )
 
@@ -205,16 +206,12 @@ func liveMemory(t troupe) error {
 
 // familyMemory sums that of this process and of its children, which must be the live guests.
 func familyMemory() (total int64, _ error) {
-	processes, err := filepath.Glob("/proc/[0-9]*/status")
 	family := []string{"self"}
-	for _, path := range processes {
-		// Other processes come and go.
-		if status, _ := os.ReadFile(path); strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", os.Getpid())) {
-			family = append(family, filepath.Base(filepath.Dir(path)))
-		}
+	for _, child := range census.Children(os.Getpid()) {
+		family = append(family, strconv.Itoa(child))
 	}
-	if err != nil || len(family) != 1+liveActors {
-		return 0, fmt.Errorf("there are %d guests: %w", len(family)-1, err)
+	if len(family) != 1+liveActors {
+		return 0, fmt.Errorf("there are %d guests", len(family)-1)
 	}
 	for _, process := range family {
 		share, err := memoryOf(process)

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/effc/effc"
+	"github.com/effc/effc/internal/census"
 )
 
 // idler is an effect that measures the guest while it waits for the answer. It needs Linux's /proc.
@@ -25,16 +25,11 @@ func (i *idler) effect() effc.Handler {
 }
 
 func (i *idler) measure() error {
-	lists, err := filepath.Glob("/proc/self/task/*/children")
-	var children []string
-	for _, list := range lists {
-		text, readErr := os.ReadFile(list)
-		children, err = append(children, strings.Fields(string(text))...), errors.Join(err, readErr)
+	children := census.Children(os.Getpid())
+	if len(children) != 1 {
+		return fmt.Errorf("found %d child processes, not one", len(children))
 	}
-	if err != nil || len(children) != 1 {
-		return errors.Join(err, fmt.Errorf("found %d child processes, not one", len(children)))
-	}
-	rollup, err := os.ReadFile(filepath.Join("/proc", children[0], "smaps_rollup"))
+	rollup, err := os.ReadFile(filepath.Join("/proc", strconv.Itoa(children[0]), "smaps_rollup"))
 	match := anonymous.FindSubmatch(rollup)
 	if match == nil {
 		return errors.Join(err, errors.New("the guest's memory is not listed"))

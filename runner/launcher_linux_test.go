@@ -19,6 +19,7 @@ import (
 
 	"github.com/effc/effc/effects"
 	"github.com/effc/effc/internal/artifact"
+	"github.com/effc/effc/internal/census"
 	"github.com/effc/effc/internal/priority"
 	"github.com/effc/effc/runner"
 )
@@ -177,7 +178,7 @@ func TestEveryThreadHasItsClass(t *testing.T) {
 			ctx, stop := context.WithCancel(priority.With(t.Context(), class))
 			_, _ = program.Run(ctx, acting("call", "desk.echo", 1, func(context.Context, string, string) (any, error) {
 				defer stop()
-				threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", childrenOf(os.Getpid())[0]))
+				threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", census.Children(os.Getpid())[0]))
 				for _, thread := range threads {
 					id, _ := strconv.Atoi(thread.Name())
 					if attributes, err := unix.SchedGetAttr(id, 0); err == nil {
@@ -226,7 +227,7 @@ func TestALauncherThatFailsLetsNothingRun(t *testing.T) {
 			program := loadFrom(t, newSupply(t, launcher, runner.PoolLimits{}), actorArtifact(t, shape))
 			result, err := program.Run(t.Context(), acting("print", "ran", 1, echo))
 			wantEnding(t, err, runner.Internal, "refused at "+refuses)
-			if got, left := strings.Join(launcher.steps, " "), childrenOf(os.Getpid()); got != want || result.Output != "" || left != nil {
+			if got, left := strings.Join(launcher.steps, " "), census.Children(os.Getpid()); got != want || result.Output != "" || left != nil {
 				t.Errorf("%s: the steps were %q, the output %q, and the processes left %v", refuses, got, result.Output, left)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/effc/effc/internal/artifact"
+	"github.com/effc/effc/internal/census"
 	"github.com/effc/effc/internal/priority"
 	"github.com/effc/effc/runner"
 )
@@ -27,7 +28,7 @@ func warm(t *testing.T, program *runner.Program, count int) {
 
 func awaitProcesses(t *testing.T, supply *runner.Supply, count int) {
 	t.Helper()
-	eventually(t, "the pools settled", func() bool { return supply.Usage().Ready == count && len(childrenOf(os.Getpid())) == count })
+	eventually(t, "the pools settled", func() bool { return supply.Usage().Ready == count && len(census.Children(os.Getpid())) == count })
 }
 
 func TestAPooledGuestServesOneRunWithThatRunsBudget(t *testing.T) {
@@ -38,7 +39,7 @@ func TestAPooledGuestServesOneRunWithThatRunsBudget(t *testing.T) {
 		for _, memory := range []int64{1 << 20, 1 << 30, 2 << 20} {
 			warm(t, program, 1)
 			awaitProcesses(t, supply, 1)
-			waiting := childrenOf(os.Getpid())[0]
+			waiting := census.Children(os.Getpid())[0]
 			request := acting("call", "desk.echo", 1, func(context.Context, string, string) (any, error) {
 				return procFile(waiting, "limits"), nil
 			})
@@ -52,15 +53,15 @@ func TestAPooledGuestServesOneRunWithThatRunsBudget(t *testing.T) {
 		if usage := supply.Usage(); usage.Hits+usage.Misses != 3 || usage.Hits == 0 {
 			t.Errorf("%s: got %+v", shape, usage)
 		}
-		if err := supply.Close(); err != nil || childrenOf(os.Getpid()) != nil {
-			t.Errorf("%s: %v, and the processes %v are left", shape, err, childrenOf(os.Getpid()))
+		if err := supply.Close(); err != nil || census.Children(os.Getpid()) != nil {
+			t.Errorf("%s: %v, and the processes %v are left", shape, err, census.Children(os.Getpid()))
 		}
 	}
 }
 
 func TestALeanGuestWaitsBehindItsFilter(t *testing.T) {
 	warm(t, loadFrom(t, newSupply(t, nil, fewPools), actorArtifact(t, artifact.Lean)), 1)
-	if status := procFile(childrenOf(os.Getpid())[0], "status"); !strings.Contains(status, "Seccomp:\t2") {
+	if status := procFile(census.Children(os.Getpid())[0], "status"); !strings.Contains(status, "Seccomp:\t2") {
 		t.Error(status)
 	}
 }
@@ -104,7 +105,7 @@ func TestPoolsAreBounded(t *testing.T) {
 	runs.Wait()
 	latest := loadFrom(t, supply, actorArtifact(t, artifact.Lean))
 	eventually(t, "older pools made room", func() bool { return latest.Warm(t.Context(), 2) == nil })
-	eventually(t, "the pools kept to their bound", func() bool { return len(childrenOf(os.Getpid())) <= fewPools.Total })
+	eventually(t, "the pools kept to their bound", func() bool { return len(census.Children(os.Getpid())) <= fewPools.Total })
 }
 
 func TestAnIdlePoolEmpties(t *testing.T) {
@@ -118,10 +119,10 @@ func TestAGuestThatDiedWaitingFailsNoRun(t *testing.T) {
 		supply := newSupply(t, nil, fewPools)
 		program := loadFrom(t, supply, actorArtifact(t, shape))
 		warm(t, program, 2)
-		for _, waiting := range childrenOf(os.Getpid()) {
+		for _, waiting := range census.Children(os.Getpid()) {
 			_ = syscall.Kill(waiting, syscall.SIGKILL)
 		}
-		eventually(t, "they died", func() bool { return childrenOf(os.Getpid()) == nil })
+		eventually(t, "they died", func() bool { return census.Children(os.Getpid()) == nil })
 		mustRun(t, program, acting("return", "", 0, echo))
 		_ = supply.Close()
 	}

@@ -9,13 +9,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/effc/effc/internal/artifact"
+	"github.com/effc/effc/internal/census"
 	"github.com/effc/effc/runner"
 )
 
@@ -34,18 +34,6 @@ func procFile(pid int, name string) string {
 	return string(data)
 }
 
-// childrenOf includes those that have not been reaped.
-func childrenOf(parent int) (children []int) {
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err == nil && strings.Contains(procFile(pid, "status"), fmt.Sprintf("\nPPid:\t%d\n", parent)) {
-			children = append(children, pid)
-		}
-	}
-	return children
-}
-
 func openFiles(pid int) map[string]string {
 	files := map[string]string{}
 	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
@@ -60,7 +48,7 @@ func openFiles(pid int) map[string]string {
 // whileIdle looks at a guest that is waiting for an answer.
 func whileIdle(t testing.TB, program *runner.Program, look func(pid int)) (*runner.Result, error) {
 	return program.Run(t.Context(), acting("call", "desk.echo", 1, func(context.Context, string, string) (any, error) {
-		look(slices.Min(childrenOf(os.Getpid()))) // a pool gives out its oldest
+		look(slices.Min(census.Children(os.Getpid()))) // a pool gives out its oldest
 		return "", nil
 	}))
 }
@@ -169,7 +157,7 @@ func TestNoEndingLeavesAnythingBehind(t *testing.T) {
 			wantEnding(t, err, runner.Cancelled, "deadline")
 			wantEmpty(t, temporary)
 		}
-		if children := childrenOf(os.Getpid()); len(children) > 0 {
+		if children := census.Children(os.Getpid()); len(children) > 0 {
 			t.Errorf("processes are left: %v", children)
 		}
 		eventually(t, "files and goroutines were freed", func() bool {
@@ -252,7 +240,7 @@ func TestAKilledHostLeavesNothingAndHasLoggedNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		line, _ := bufio.NewReader(output).ReadString('\n')
-		guests := childrenOf(host.Process.Pid)
+		guests := census.Children(host.Process.Pid)
 		_ = host.Process.Kill()
 		_ = host.Wait()
 		if line != "running\n" || len(guests) != 1 || logged.Len() > 0 {

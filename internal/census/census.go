@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -15,19 +16,26 @@ import (
 // Counts is what a process holds at one moment.
 type Counts struct{ Processes, Descriptors, Goroutines, Files int }
 
-// Take counts the process's children, with those that it has not reaped, and the files under a temporary directory.
+// Take counts the process's children, descriptors and goroutines, and the files under a temporary directory.
 func Take(temporary string) (Counts, error) {
-	c := Counts{Goroutines: runtime.NumGoroutine(), Files: -1}
-	statuses, globErr := filepath.Glob("/proc/[0-9]*/status")
-	for _, path := range statuses {
-		if status, _ := os.ReadFile(path); strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", os.Getpid())) {
-			c.Processes++
-		}
-	}
+	c := Counts{Processes: len(Children(os.Getpid())), Goroutines: runtime.NumGoroutine(), Files: -1}
 	open, openErr := os.ReadDir("/proc/self/fd")
 	c.Descriptors = len(open)
 	walkErr := filepath.WalkDir(temporary, func(string, fs.DirEntry, error) error { c.Files++; return nil })
-	return c, errors.Join(globErr, openErr, walkErr)
+	return c, errors.Join(openErr, walkErr)
+}
+
+// Children gives the ids of a process's children, with those that it has not reaped.
+func Children(parent int) (children []int) {
+	statuses, _ := filepath.Glob("/proc/[0-9]*/status") // only a bad pattern is an error
+	for _, path := range statuses {
+		status, _ := os.ReadFile(path) // other processes come and go
+		pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+		if err == nil && strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", parent)) {
+			children = append(children, pid)
+		}
+	}
+	return children
 }
 
 // Within reports whether no count is above the other's.
