@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/jsonc"
 
 	"github.com/effc/effc"
+	"github.com/effc/effc/diag"
 	"github.com/effc/effc/grammar"
 	"github.com/effc/effc/internal/artifact"
 )
@@ -106,3 +107,6 @@ func printText(text string) error {
 	_, err := io.WriteString(os.Stdout, text)
 	return fileError("write", "the output", err)
 }
+
+// withoutMark drops the byte order mark with which some editors start a file.
+func withoutMark(text []byte) []byte { return bytes.TrimPrefix(text, []byte(diag.ByteOrderMark)) }

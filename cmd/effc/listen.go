@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/effc/effc/diag"
 	"github.com/effc/effc/internal/access"
 	"github.com/effc/effc/internal/web"
 )
@@ -65,5 +64,3 @@ func readAccess(path string) (*access.File, error) {
 	}
 	return file, nil
 }
-
-func withoutMark(text []byte) []byte { return bytes.TrimPrefix(text, []byte(diag.ByteOrderMark)) }

@@ -62,7 +62,7 @@ func readRecording(path string) (*effc.Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\uFEFF"))))
+	decoder := json.NewDecoder(bytes.NewReader(withoutMark(text)))
 	decoder.DisallowUnknownFields()
 	recording := new(effc.Recording)
 	if err := decoder.Decode(recording); err != nil {

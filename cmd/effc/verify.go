@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -12,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/effc/effc"
-	"github.com/effc/effc/diag"
 	"github.com/effc/effc/verifier"
 )
 
@@ -52,7 +50,7 @@ func verifyDirectory(ctx context.Context, host *effc.Host, dir string) (*effc.Ma
 		return nil, err
 	}
 	manifest := new(effc.Manifest)
-	if err := json.Unmarshal(bytes.TrimPrefix(described, []byte(diag.ByteOrderMark)), manifest); err != nil {
+	if err := json.Unmarshal(withoutMark(described), manifest); err != nil {
 		return nil, &refusal{fmt.Errorf("%s is not a manifest: %w", manifestPath, err), effc.StatusUnverified}
 	}
 	return manifest, host.VerifyGo(ctx, source, manifest)
