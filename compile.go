@@ -141,6 +141,7 @@ type TranslationError struct {
 	Cause error
 }
 
+// Error gives the verifier's reason, without the Go.
 func (e *TranslationError) Error() string {
 	return fmt.Sprintf("the verifier refused the Go that was generated for this script: %v", e.Cause)
 }

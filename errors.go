@@ -93,6 +93,7 @@ type PanicError struct {
 	Stack []byte
 }
 
+// Error gives the start of the panic's value, without the stack.
 func (e *PanicError) Error() string {
 	return diag.Printable(fmt.Sprintf("the compiler failed, which is a bug in effc and not in the script: %.300s", fmt.Sprint(e.Value)))
 }

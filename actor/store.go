@@ -41,6 +41,7 @@ type OwnedError struct {
 	Until time.Time
 }
 
+// Error names the actor and its owner.
 func (e *OwnedError) Error() string {
 	return fmt.Sprintf("the actor %q is live at %q", e.Actor, e.Owner)
 }

@@ -17,6 +17,7 @@ type Error struct {
 	Hint         string
 }
 
+// Error gives the place and the message, and any hint on a second line.
 func (e *Error) Error() string {
 	text := e.File
 	for _, number := range []int{e.Line, e.Column} {

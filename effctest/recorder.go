@@ -21,6 +21,7 @@ type Call struct {
 	Args      json.RawMessage
 }
 
+// String gives the operation and then its arguments, as JSON.
 func (c Call) String() string { return c.Operation + " " + string(c.Args) }
 
 // Args holds the arguments that an assertion cares about, by name. Others may be anything.

@@ -107,6 +107,7 @@ type Exhausted struct {
 	Limit    int64
 }
 
+// Error names the budget and its limit.
 func (e *Exhausted) Error() string {
 	return fmt.Sprintf("the %s budget is exhausted: the run and its descendants may use no more than %d", e.Resource, e.Limit)
 }

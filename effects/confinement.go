@@ -23,6 +23,7 @@ const (
 
 var confinementNames = [...]string{"process", "sandbox", "namespaces", "cgroup"}
 
+// String gives the level's name.
 func (c Confinement) String() string {
 	if c < 0 || int(c) >= len(confinementNames) {
 		return fmt.Sprintf("level %d", int(c))

@@ -20,11 +20,13 @@ type HostError struct {
 	Retryable bool
 }
 
+// Error gives the message alone.
 func (e *HostError) Error() string { return e.Message }
 
 // Denied is a refusal by policy, as the script catches it.
 type Denied struct{ Reason string }
 
+// Error gives the reason.
 func (e *Denied) Error() string { return e.Reason }
 
 // ErrOutcomeUnknown is wrapped by a handler that cannot tell whether its write was made. The script never sees
@@ -37,7 +39,10 @@ type SettingError struct {
 	Cause error
 }
 
+// Error gives the cause's message.
 func (e *SettingError) Error() string { return e.Cause.Error() }
+
+// Unwrap gives the cause.
 func (e *SettingError) Unwrap() error { return e.Cause }
 
 // BadSetting makes a *SettingError.

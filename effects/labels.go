@@ -43,6 +43,7 @@ func (l Labels) keep(other Labels, shared bool) (kept Labels) {
 	return kept
 }
 
+// String joins the labels with commas.
 func (l Labels) String() string { return strings.Join(l, ", ") }
 
 // LabelMap gives labels to named parts: the paths of a result, or the parameters of an operation.

@@ -24,6 +24,7 @@ type DataError struct {
 	Problem string
 }
 
+// Error gives the problem, after the path if there is one.
 func (e *DataError) Error() string {
 	if e.Path == "" {
 		return e.Problem

@@ -80,6 +80,7 @@ func (r *Rule) counts() (limits []string) {
 	return limits
 }
 
+// String gives the rate in words.
 func (r Rate) String() string { return plural(r.Calls, "call", "calls") + " in " + DurationText(r.Per) }
 
 func plural(count int64, one, many string) string {

@@ -197,6 +197,7 @@ func (a *Actor) wake(ctx context.Context, call *gateway) error {
 // WakeError says that an actor's state could not be restored, so the call was not begun.
 type WakeError struct{ Cause error }
 
+// Error says why the actor could not be woken.
 func (e *WakeError) Error() string { return "the actor could not be woken: " + e.Cause.Error() }
 
 // Unwrap gives the *Error or *InputError of the attempt.

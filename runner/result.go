@@ -90,6 +90,7 @@ type Place struct {
 	Line           int64
 }
 
+// String gives the place as a line of a stack trace.
 func (p Place) String() string {
 	if p.Function == "" {
 		return fmt.Sprintf("%s:%d", p.File, p.Line)
@@ -132,6 +133,7 @@ func (e *Error) Unwrap() error { return e.cause }
 // InputError says that a request is wrong in itself: its entry point, input or budget. The script did not run.
 type InputError struct{ Cause error }
 
+// Error gives the cause's message, with characters that could steer a terminal escaped.
 func (e *InputError) Error() string { return printable(e.Cause.Error()) }
 
 // Unwrap gives the cause, which for input of the wrong type is an *effects.DataError.

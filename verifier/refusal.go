@@ -37,6 +37,7 @@ type Error struct {
 	Message      string
 }
 
+// Error gives the place in the Go, the message and the rule.
 func (e *Error) Error() string {
 	place := FileName
 	if e.Line > 0 {
