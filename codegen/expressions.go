@@ -24,10 +24,14 @@ func (b *builder) expr(e ir.Expr) low.Expr {
 	if b.out.Effort.Spend(2); !b.scope.library {
 		b.out.Effort.At(node.Span)
 	}
+	const hint = "remove `inline` from functions that call one another, or split the script"
 	if b.statements > maxStatements {
-		reject(b.out.Effort.Place(), "this script expands to more than "+strconv.Itoa(maxStatements)+" statements",
-			"remove `inline` from functions that call one another, or split the script")
+		reject(b.out.Effort.Place(), "this script expands to more than "+strconv.Itoa(maxStatements)+" statements", hint)
 	}
+	if b.nesting++; b.nesting > maxNesting {
+		reject(b.out.Effort.Place(), "this script expands to more than "+strconv.Itoa(maxNesting)+" levels of nesting", hint)
+	}
+	defer func() { b.nesting-- }()
 	value := b.lowerExpr(e)
 	if b.dead {
 		return unit

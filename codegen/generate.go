@@ -21,6 +21,9 @@ const (
 	maxTypeSize   = 2_000
 	// maxExpansionDepth bounds calls that are expanded within one another. A deeper one is made as a call.
 	maxExpansionDepth = 500
+	// maxNesting bounds the expressions that are being lowered at once, and so the stack, whose overflow would end the
+	// host. An inline lambda must be expanded at any depth, and may emit nothing on the way down.
+	maxNesting = 50_000
 )
 
 // Options changes what is generated.
@@ -67,6 +70,7 @@ type generator struct {
 	// dynamic holds the handles that have been found to need a handler at run time.
 	dynamic    map[*ir.Handle]bool
 	statements int
+	nesting    int
 	// hopeful and ownClasses serve mayBeOwn.
 	hopeful    bool
 	ownClasses map[*ir.Class][]*ir.Class

@@ -80,7 +80,8 @@ func (b *builder) forLoop(e *ir.For) low.Expr {
 			b.expr(e.Body)
 		}
 		switch rep := over.Rep(); {
-		case b.pipelineOf(over) != nil:
+		case b.pipelineOf(over) != nil && b.statements < fusedStatements:
+			// The body is lowered once for each yield, so nested loops multiply it until the program is too long to fuse.
 			outer := b.scope
 			b.pipelineOf(over)(b, b.site(e.Span), func(b *builder, element low.Expr) {
 				b.in(outer.child(), func() low.Expr {
