@@ -47,7 +47,7 @@ var mutations = slices.Concat([]mutation{
 	{"import syscall", verifier.RuleImport, addImport(`mutated "syscall"`, "var _ mutated.Errno")},
 	{"import unsafe", verifier.RuleImport, addImport(`_ "unsafe"`, "")},
 	{"import the wire format", verifier.RuleImport, addImport(`mutated "`+verifier.GuestPath+`/wire"`, "var _ mutated.Kind")},
-	{"import a library without a name", verifier.RuleImport, addImport(`_ "`+verifier.GuestPath+`/regex"`, "")},
+	{"import the runtime without a name", verifier.RuleImport, addImport(`_ "`+verifier.GuestPath+`"`, "")},
 	{"add a directive that stops stack checks", verifier.RuleDirective, addDirective("//go:nosplit")},
 	{"add a directive that names a symbol", verifier.RuleDirective, addDirective("//go:linkname Program syscall.Exit")},
 	{"add a directive in a block comment", verifier.RuleDirective, addDirective("/*line other.go:1*/")},
