@@ -57,7 +57,7 @@ func (f *facts) scan(program *ir.Program) {
 	search(work, func(e ir.Expr, follow func(*ir.Func)) bool {
 		switch e := e.(type) {
 		case *ir.Handle:
-			if f.handledClasses[e.Effect.Class] = true; e.Effect.Class.Library && e.Effect.Class.Name == "Suspension" {
+			if f.handledClasses[e.Effect.Class] = true; e.Effect.Class.IsLibrary("Suspension") {
 				f.suspension = e.Effect.Class
 			}
 		case *ir.SetGlobal:

@@ -299,4 +299,4 @@ func (g *generator) handlesConsole() bool {
 	return false
 }
 
-func isConsole(class *ir.Class) bool { return class.Library && class.Name == "console" }
+func isConsole(class *ir.Class) bool { return class.IsLibrary("console") }

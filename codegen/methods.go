@@ -192,7 +192,7 @@ func (b *builder) callWithoutCapture(site int, fn *low.Func, args ...low.Expr) l
 
 func enumBase(class *ir.Class) *ir.Class {
 	for ; class != nil; class = superclass(class) {
-		if class.Library && class.Name == "Enum" {
+		if class.IsLibrary("Enum") {
 			return class
 		}
 	}

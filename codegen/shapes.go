@@ -95,11 +95,11 @@ func (g *generator) shapeKind(class *ir.Class) string {
 	switch native := annotation(class.Annotations, "Native"); {
 	case kinds[class] != "":
 		return kinds[class]
-	case class.Library && class.Name == "Number":
+	case class.IsLibrary("Number"):
 		return "Double"
-	case class.Library && class.Name == "ByteArray":
+	case class.IsLibrary("ByteArray"):
 		return "Bytes"
-	case class.Library && class.Name == "Array":
+	case class.IsLibrary("Array"):
 		return "Array"
 	case native == "JSON" || native == "Map" || (native == "List" || native == "Set") && len(class.TypeParams) == 1:
 		return native

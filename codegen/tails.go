@@ -29,7 +29,7 @@ func (g *generator) tailsOf(fn *ir.Func) *tailFacts {
 }
 
 func isUnit(t *ir.Type) bool {
-	return t.Class != nil && t.Class.Library && t.Class.Name == "Unit" && !t.Nullable
+	return t.Class.IsLibrary("Unit") && !t.Nullable
 }
 
 func (t *tailFacts) visit(e ir.Expr, tail bool) {

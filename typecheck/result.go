@@ -49,5 +49,5 @@ func (c *checker) mayHaveJSONForm(cl *class) bool {
 
 func hasJSONForm(cl *class) bool {
 	return cl.ir.Data || len(cl.ir.Entries) > 0 || cl.ir.Instance != nil && len(cl.ir.Supers) > 0 ||
-		slices.ContainsFunc(cl.self.Ancestors(), func(above *ir.Class) bool { return above.Library && above.Name == "JsonForm" })
+		slices.ContainsFunc(cl.self.Ancestors(), func(above *ir.Class) bool { return above.IsLibrary("JsonForm") })
 }

@@ -62,7 +62,7 @@ func codeIn(t *ir.Type, seen map[*ir.Class]bool) *ir.Type {
 	if t == nil || t.Class == nil {
 		return nil
 	}
-	computed := t.Class.Library && slices.Contains([]string{"Sequence", "Iterator", "Lazy", "Deferred"}, t.Class.Name)
+	computed := t.Class.IsLibrary("Sequence", "Iterator", "Lazy", "Deferred")
 	if computed || t.IsFunction() || t.Class.Kind == ir.EffectClass {
 		return t
 	}

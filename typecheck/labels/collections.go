@@ -86,7 +86,7 @@ func (p *primitive) anyResult(all value) value {
 // orderedResults names the classes whose instances surely do not compare their elements.
 var orderedResults = []string{"List", "MutableList", "Array", "ByteArray"}
 
-func isJSON(t *ir.Type) bool { return t.Class != nil && t.Class.Library && t.Class.Name == "Json" }
+func isJSON(t *ir.Type) bool { return t.Class.IsLibrary("Json") }
 
 // change alters the size or order of the first argument, and puts items and keys in it.
 func (p *primitive) change(items, keys value) value {
