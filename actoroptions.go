@@ -1,10 +1,7 @@
 package effc
 
 import (
-	"crypto/rand"
 	"errors"
-	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -36,9 +33,8 @@ type actorConfig struct {
 // to close the store.
 func WithActors(store actor.Store, options ...ActorOption) HostOption {
 	return hostOption(func(c *hostConfig) {
-		machine, _ := os.Hostname() // the random part tells owners apart without it
 		c.actors = &actorConfig{
-			store: store, owner: fmt.Sprintf("%s:%d:%.8s", machine, os.Getpid(), rand.Text()),
+			store: store, owner: actor.NewOwner(),
 			maxLive: DefaultLiveActors, idle: DefaultActorIdle, term: DefaultActorLease, poll: DefaultActorPoll,
 		}
 		for _, option := range options {

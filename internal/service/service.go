@@ -12,16 +12,15 @@ import (
 	"cmp"
 	"context"
 	"crypto/ed25519"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/effc/effc"
+	"github.com/effc/effc/actor"
 	"github.com/effc/effc/internal/artifact"
 	"github.com/effc/effc/internal/service/store"
 	"github.com/effc/effc/journal"
@@ -101,9 +100,8 @@ func New(config Config) (*Service, error) {
 	if config.KeepOutcomes = cmp.Or(config.KeepOutcomes, DefaultKeepOutcomes); config.Retention > 0 {
 		config.KeepOutcomes = min(config.KeepOutcomes, config.Retention)
 	}
-	machine, _ := os.Hostname() // the random part is what makes the name unique
 	s := &Service{
-		config: config, backend: config.Backend, worker: fmt.Sprintf("%s:%d:%.8s", machine, os.Getpid(), rand.Text()),
+		config: config, backend: config.Backend, worker: actor.NewOwner(),
 		lanes:    lanes{active: map[*Tenant]int{}, parked: map[*Tenant][]*hold{}, full: map[string]bool{}},
 		counters: counters{stats: Stats{Ended: map[effc.Status]int64{}}},
 	}
