@@ -60,6 +60,19 @@ func TestBackend(t *testing.T) {
 	})
 }
 
+func TestAValueThatHasBeenReplacedIsNotConfirmed(t *testing.T) {
+	t.Parallel()
+	notes := open(t, freshOptions()).Table("acme", "notes").(table)
+	for _, text := range []string{"first", "second"} {
+		_, revision, err := notes.read(t.Context(), "key")
+		must(t, errors.Join(err, notes.confirm(t.Context(), "key", revision)))
+		must(t, notes.Update(t.Context(), "key", func(*string) (*string, error) { return &text, nil }))
+		if err := notes.confirm(t.Context(), "key", revision); !errors.Is(err, store.ErrChanged) {
+			t.Errorf("after %q: %v", text, err)
+		}
+	}
+}
+
 func TestSettingsThatCannotWorkAreRefused(t *testing.T) {
 	t.Parallel()
 	first := freshOptions()

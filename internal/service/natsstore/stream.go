@@ -224,6 +224,21 @@ func (s *stream) add(ctx context.Context, m message) (uint64, error) {
 	return ack.Sequence, nil
 }
 
+// barrier is a message whose only use is that a majority has stored it.
+func barrier() message { return message{subject: "barrier"}.lasting(time.Second) }
+
+// confirm fails with store.ErrChanged unless the subject's last message has the sequence. A deposed leader still
+// answers reads, but cannot have this acknowledged.
+func (s *stream) confirm(ctx context.Context, subject string, last uint64) error {
+	_, err := s.add(ctx, barrier().
+		with(jetstream.ExpectedLastSubjSeqSubjHeader, s.prefix+subject).
+		with(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(last, 10)))
+	if codeOf(err) == jetstream.JSErrCodeStreamWrongLastSequence {
+		return store.ErrChanged
+	}
+	return err
+}
+
 // errUnsure is the error of a swap that may have been made, and then replaced.
 var errUnsure = errors.New("NATS did not say whether it stored a change, and there has been another since")
 

@@ -1,6 +1,7 @@
 package natsstore
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -45,17 +46,32 @@ func (t table) read(ctx context.Context, key string) (value *string, revision in
 }
 
 func (t table) Get(ctx context.Context, key string) (*string, error) {
-	value, _, err := t.read(ctx, key)
-	return value, err
+	for {
+		value, revision, err := t.read(ctx, key)
+		if err == nil {
+			err = t.confirm(ctx, key, revision)
+		}
+		if !errors.Is(err, store.ErrChanged) {
+			return value, err
+		}
+	}
+}
+
+func (t table) confirm(ctx context.Context, key string, revision int64) error {
+	return t.backend.cells.confirm(ctx, t.name+"."+token(key), sequenceOf(revision))
 }
 
 func (t table) Keys(ctx context.Context, prefix, after string, limit int) ([]string, error) {
-	keys, err := t.backend.cells.names(ctx, t.name+".*")
+	seen, err := t.backend.cells.add(ctx, barrier())
+	if err != nil {
+		return nil, err
+	}
+	keys, err := t.backend.cells.namesSince(ctx, t.name+".*", seen)
 	if err != nil {
 		return nil, err
 	}
 	// Only a key that has been deleted lately can have a cell and no value.
-	lately, err := t.backend.cells.names(ctx, t.deleted("*"))
+	lately, err := t.backend.cells.namesSince(ctx, t.deleted("*"), seen)
 	if err != nil {
 		return nil, err
 	}
@@ -86,9 +102,12 @@ func (t table) Update(ctx context.Context, key string, change func(*string) (*st
 		if err != nil {
 			return err
 		}
-		next, err := change(old)
-		if err != nil {
-			return err
+		next, refusal := change(old)
+		if refusal != nil {
+			if err := t.confirm(ctx, key, revision); !errors.Is(err, store.ErrChanged) {
+				return cmp.Or(err, refusal)
+			}
+			continue
 		}
 		cell, life := "", deletedLife
 		if next != nil {

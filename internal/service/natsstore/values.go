@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -193,7 +194,13 @@ func (b *Backend) Names(ctx context.Context, kind, tenant string) ([]string, err
 
 // names gives the text of the last token of each subject that matches a filter.
 func (s *stream) names(ctx context.Context, filter string) ([]string, error) {
-	names, err := s.subjects(ctx, filter)
+	return s.namesSince(ctx, filter, 0)
+}
+
+// namesSince is names from a server that has the sequence seen.
+func (s *stream) namesSince(ctx context.Context, filter string, seen uint64) ([]string, error) {
+	counts, _, err := s.count(ctx, filter, seen)
+	names := slices.Collect(maps.Keys(counts))
 	for i, subject := range names {
 		names[i] = textOf(lastToken(subject))
 	}
