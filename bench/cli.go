@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,7 +16,7 @@ import (
 // effcCommand is the command as it is shipped, with directories of its own. It is built once.
 func (b *bench) effcCommand(args ...string) (process *exec.Cmd, err error) {
 	if b.cli == "" {
-		if b.cli, err = b.buildGo("..", "./cmd/effc"); err != nil {
+		if b.cli, err = b.install(); err != nil {
 			return nil, err
 		}
 	}
@@ -23,6 +24,18 @@ func (b *bench) effcCommand(args ...string) (process *exec.Cmd, err error) {
 	process.Env = append(os.Environ(),
 		"EFFC_CACHE_DIR="+filepath.Join(b.scratch, "cache"), "EFFC_STATE_DIR="+filepath.Join(b.scratch, "state"))
 	return process, nil
+}
+
+// install copies the command, as a package or an archive would. The file that the linker has written piecemeal takes
+// milliseconds longer to map, until the system reads it afresh.
+func (b *bench) install() (string, error) {
+	built, err := b.buildGo("..", "./cmd/effc")
+	if err != nil {
+		return "", err
+	}
+	binary, err := os.ReadFile(built)
+	installed := built + "-installed"
+	return installed, errors.Join(err, os.WriteFile(installed, binary, 0o700))
 }
 
 // commandLine gives effc the script on its standard input. The answer is all that it prints, without the last newline.

@@ -126,7 +126,7 @@ func measureAt(contenders []contender, w peerWorkload, size int) (timings, error
 
 func (b *bench) contenders() ([]contender, error) {
 	if _, err := os.Stat("node_modules"); err != nil {
-		if _, err := command("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")(); err != nil {
+		if _, err := command("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund")(); err != nil {
 			return nil, err
 		}
 	}
