@@ -10,16 +10,23 @@ type keyTable struct {
 	slots        []tableSlot
 	index        []indexCell
 	tree         *keyTree
-	// recent is the String that was last looked for, since reading a key is so often followed by setting it.
-	recent     *String
-	recentHash uint32
-	count      int32
-	free       int32
-	stamp      uint32
+	recent       recentSearch
+	count        int32
+	free         int32
+	stamp        uint32
 	// valued is set for a map.
 	valued bool
 	// accessOrder moves a key to the end whenever it is read or written.
 	accessOrder bool
+}
+
+// recentSearch is the last search for a String or an Int, since reading a key is so often followed by setting it.
+// It is forgotten when the index changes. Its hash is 0 if there is none, and its text nil for an Int.
+type recentSearch struct {
+	text   *String
+	number int64
+	hash   uint32
+	slot   int32
 }
 
 type tableSlot struct {
@@ -70,11 +77,17 @@ func (t *keyTable) find(key Value) tablePlace {
 	}
 	switch ref := key.Ref.(type) {
 	case IntTag:
-		return t.findInt(key.Bits)
+		if t.recent.number != key.Bits || t.recent.text != nil || t.recent.hash == 0 {
+			return t.findInt(key.Bits)
+		}
 	case *String:
-		return t.findString(ref)
+		if payBytes(len(ref.text)); t.recent.text != ref {
+			return t.findString(ref)
+		}
+	default:
+		return t.findOther(key)
 	}
-	return t.findOther(key)
+	return tablePlace{slot: t.recent.slot, hash: t.recent.hash}
 }
 
 // undisturbed reports whether script code has returned normally and left the table as it was. If not, a signal is set.

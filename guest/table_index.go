@@ -66,18 +66,12 @@ func (t *keyTable) findInt(n int64) tablePlace {
 			break
 		}
 	}
+	t.recent = recentSearch{number: n, hash: hash, slot: slot}
 	return tablePlace{slot: slot, hash: hash}
 }
 
 func (t *keyTable) findString(s *String) tablePlace {
-	payBytes(len(s.text))
-	hash := t.recentHash
-	if s != t.recent {
-		hash = uint32(maphash.String(textSeed, s.text)) | seededMark
-		if len(s.text) < smallText {
-			t.recent, t.recentHash = s, hash
-		}
-	}
+	hash := uint32(maphash.String(textSeed, s.text)) | seededMark
 	slot := t.chainOf(hash)
 	for ; slot != 0; slot = t.slots[slot].chain {
 		reference, bare := ListTryRef(&t.keys, int64(slot-1))
@@ -87,6 +81,9 @@ func (t *keyTable) findString(s *String) tablePlace {
 		if key, ok := reference.(*String); ok && (key == s || key.text == s.text) {
 			break
 		}
+	}
+	if len(s.text) < smallText {
+		t.recent = recentSearch{text: s, hash: hash, slot: slot}
 	}
 	return tablePlace{slot: slot, hash: hash}
 }
@@ -108,6 +105,7 @@ func (t *keyTable) findOther(key Value) tablePlace {
 
 // enchain enters a slot in the index, which grows when it is five eighths full.
 func (t *keyTable) enchain(slot int32) {
+	t.recent = recentSearch{}
 	if 8*int(t.count) > 5*len(t.index) {
 		old, size := t.index, int64(max(2*len(t.index), smallestIndex))
 		t.index = allocate[indexCell](size, size, indexCellSize)
@@ -123,6 +121,7 @@ func (t *keyTable) enchain(slot int32) {
 }
 
 func (t *keyTable) unchain(slot int32) {
+	t.recent = recentSearch{}
 	hash := t.slots[slot].hash
 	at := t.cellOf(hash)
 	link := &t.index[at].slot
