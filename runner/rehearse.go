@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/effc/effc/effects"
@@ -61,10 +62,23 @@ func recordedCall(recording *journal.Recording, number int64) string {
 }
 
 func compareCall(recording *journal.Recording, c *call) error {
-	if got, want := c.Operation+" "+compacted(c.Args), recordedCall(recording, c.id); got != want {
-		return departure(fmt.Sprintf("call %d, at line %d,", c.id, c.Line), got, want)
+	if calls := recording.Calls; c.id <= int64(len(calls)) && calls[c.id-1].Operation == c.Operation && sameJSON(c.Args, calls[c.id-1].Args) {
+		return nil
 	}
-	return nil
+	return departure(fmt.Sprintf("call %d, at line %d,", c.id, c.Line), c.Operation+" "+compacted(c.Args), recordedCall(recording, c.id))
+}
+
+// sameJSON overlooks what a tool that rewrites the recording may change: escapes, and the order of members.
+func sameJSON(a, b json.RawMessage) bool {
+	decode := func(data []byte) (value any, ok bool) {
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.UseNumber()
+		err := decoder.Decode(&value)
+		return value, err == nil
+	}
+	first, hasFirst := decode(a)
+	second, hasSecond := decode(b)
+	return hasFirst == hasSecond && reflect.DeepEqual(first, second)
 }
 
 // compareEnd reports the earliest difference, but an exception that the recording lacks explains all others.
@@ -88,8 +102,8 @@ func compareEnd(recording *journal.Recording, result *Result, err error) error {
 	if uncaught != recording.Uncaught {
 		return departure("the end", cmp.Or(uncaught, "no exception"), recording.Uncaught)
 	}
-	if got, want := compacted(result.Value), compacted(recording.Result); got != want {
-		return departure("the result", got, want)
+	if !sameJSON(result.Value, recording.Result) {
+		return departure("the result", compacted(result.Value), compacted(recording.Result))
 	}
 	return nil
 }
