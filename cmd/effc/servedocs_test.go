@@ -18,6 +18,7 @@ import (
 func TestExamplesOfTheHTTPPage(t *testing.T) {
 	needProgram(t, "curl")
 	needProgram(t, "openssl")
+	needProgram(t, "python3")
 	dir := withContract(t, "{}")
 	must(t, os.CopyFS(dir+"/samples", os.DirFS(repository+"/samples")))
 	var server *daemon
