@@ -76,9 +76,11 @@ func (h *Host) storedLabels() labelstore.Memory {
 // even if its own contract has no labels, or the copy would have none.
 func (p *Program) mayCopyLabelled() bool {
 	stores := slices.ContainsFunc(p.host.handlers, func(handler Handler) bool {
-		_, keeps := handler.(effects.Keeper)
+		if _, keeps := handler.(effects.Keeper); !keeps {
+			return false
+		}
 		signature := handler.Signature()
-		return keeps && slices.ContainsFunc(signature.Operations, func(op effects.Operation) bool {
+		return slices.ContainsFunc(signature.Operations, func(op effects.Operation) bool {
 			return !op.ReadOnly && (p.maySpawn() || slices.Contains(p.built.Manifest.Effects, effects.Qualify(signature.Name, op.Name)))
 		})
 	})
