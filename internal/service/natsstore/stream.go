@@ -166,7 +166,12 @@ func (s *stream) count(ctx context.Context, filter string, seen uint64) (counts 
 
 // subjects lists those that match a filter and have a message, in no order.
 func (s *stream) subjects(ctx context.Context, filter string) ([]string, error) {
-	counts, _, err := s.count(ctx, filter, 0)
+	return s.subjectsSince(ctx, filter, 0)
+}
+
+// subjectsSince is subjects from a server that has the sequence seen.
+func (s *stream) subjectsSince(ctx context.Context, filter string, seen uint64) ([]string, error) {
+	counts, _, err := s.count(ctx, filter, seen)
 	return slices.Collect(maps.Keys(counts)), err
 }
 

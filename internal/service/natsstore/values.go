@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -199,8 +198,7 @@ func (s *stream) names(ctx context.Context, filter string) ([]string, error) {
 
 // namesSince is names from a server that has the sequence seen.
 func (s *stream) namesSince(ctx context.Context, filter string, seen uint64) ([]string, error) {
-	counts, _, err := s.count(ctx, filter, seen)
-	names := slices.Collect(maps.Keys(counts))
+	names, err := s.subjectsSince(ctx, filter, seen)
 	for i, subject := range names {
 		names[i] = textOf(lastToken(subject))
 	}
