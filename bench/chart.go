@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"html"
 	"math"
@@ -33,7 +34,7 @@ func chart(contenders []contender, results []measured) []byte {
 		}
 		means[c.name] = geometricMean(dots[c.name])
 	}
-	byMean := func(a, b contender) int { return int(math.Copysign(1, means[a.name]-means[b.name])) }
+	byMean := func(a, b contender) int { return cmp.Compare(means[a.name], means[b.name]) }
 	for i, c := range slices.SortedFunc(slices.Values(contenders), byMean) {
 		y, colour := top+rowHeight*float64(i), "#c9ced6"
 		if strings.Contains(c.name, viaAPI) {
